@@ -1,0 +1,122 @@
+"""What a claim is, and how it is judged on one substrate."""
+
+import re
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from law_core import thresholds
+from law_core.claims.trial import Trial
+from law_core.errors import InvalidInput
+from law_core.findings import Finding, fact
+from law_core.ideal.effort import CONFIRM, SCREEN
+from law_core.protocol import FROZEN, Protocol
+from law_core.readers import ReaderName
+from law_core.store import Store
+from law_core.substrate import Substrate, Variable
+
+Outcome = Literal["holds", "violated", "out_of_scope", "undecided"]
+
+VARIABLE_NAMES = {"cont": "x_c", "disc": "x_d"}
+# An id also names files, so it is kept to characters that are safe in any of them.
+ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Premise ⇒ conclusion. The premise must not use the measurement that the conclusion is about.
+
+    The keyword fields narrow the claim's scope, and tell the strategies which substrates to draw.
+    """
+
+    id: str
+    says: str
+    premise: Callable[[Trial], Finding]
+    conclusion: Callable[[Trial], Finding]
+    _: KW_ONLY
+    needs: tuple[Variable, ...] = ()
+    # About averaging, so K must be large enough for there to be any.
+    averaging: bool = False
+    # About an x_c that is read through an integer invariant.
+    encoded: bool = False
+    # About one sub-unit with no spread.
+    single_unit: bool = False
+    reader: ReaderName = "ideal"
+    module: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.id, str) or not re.fullmatch(ID_PATTERN, self.id):
+            raise InvalidInput(f"claim id {self.id!r}: use up to 80 letters, digits, '-' and '_'.")
+        if not set(self.needs) <= set(VARIABLE_NAMES):
+            raise InvalidInput(f"{self.id}: needs={self.needs!r}. Give a tuple of 'cont' and 'disc'.")
+
+    def exclusion(self, substrate: Substrate) -> str | None:
+        """Why the claim cannot be about this substrate, whatever is measured."""
+        for variable in self.needs:
+            if variable not in substrate.variables:
+                return f"there is no {VARIABLE_NAMES[variable]}"
+        if self.averaging and substrate.k < thresholds.AVERAGING_K:
+            return f"K = {substrate.k} is under {thresholds.AVERAGING_K}"
+        if self.encoded and substrate.twin is None:
+            return "x_c is not declared to be read through an integer invariant"
+        return None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The conclusion is measured only where the premise was shown to hold."""
+
+    premise: Finding
+    conclusion: Finding | None = None
+
+    @property
+    def in_scope(self) -> bool:
+        return self.conclusion is not None
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.conclusion is None:
+            return "out_of_scope" if self.premise.truth is False else "undecided"
+        return outcome_of(self.conclusion)
+
+    @property
+    def margin(self) -> float:
+        """How far the substrate is from breaking the claim; negative where it seems to."""
+        if self.conclusion is None:
+            return max(0.0, -self.premise.margin)
+        return max(-self.premise.margin, self.conclusion.margin)
+
+    @property
+    def evidence(self) -> str:
+        if self.conclusion is None:
+            return self.premise.evidence
+        link = "but" if self.conclusion.truth is False else "and"
+        return f"{self.premise.evidence}; {link} {self.conclusion.evidence}"
+
+
+def outcome_of(finding: Finding) -> Outcome:
+    return "undecided" if finding.truth is None else "holds" if finding.truth else "violated"
+
+
+def judge(claim: Claim, trial: Trial) -> Judgement:
+    excluded = claim.exclusion(trial.substrate)
+    premise = fact(False, excluded) if excluded else claim.premise(trial)
+    return Judgement(premise, claim.conclusion(trial) if premise.truth else None)
+
+
+def screen(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None) -> Judgement:
+    """A quick look at the two ends of the grid. What it calls violated is only a candidate."""
+    ends = Protocol((0.0, protocol.lambdas[-1]), protocol.n, protocol.seed)
+    return judge(claim, Trial(substrate, ends, SCREEN, fits or Store()))
+
+
+def confirm(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None) -> Judgement:
+    """The whole grid, on streams that no screen has used, at an error rate of one in a million."""
+    return judge(claim, Trial(substrate, protocol, CONFIRM, fits or Store()))
+
+
+def screen_and_confirm(
+    claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None
+) -> Judgement:
+    screened = screen(claim, substrate, protocol, fits)
+    return confirm(claim, substrate, protocol, fits) if screened.outcome == "violated" else screened

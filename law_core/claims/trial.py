@@ -1,0 +1,44 @@
+"""Everything that a claim may ask about one substrate, measured on first use."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from law_core.cells import draw_cell
+from law_core.frozen.reader import FrozenReader
+from law_core.frozen.scores import Scores, score_cell
+from law_core.ideal.effort import Effort
+from law_core.ideal.reader import IdealReader
+from law_core.protocol import Protocol
+from law_core.signature.moments import Signature, signature
+from law_core.store import Store
+from law_core.substrate import Substrate
+
+
+@dataclass(frozen=True)
+class Trial:
+    substrate: Substrate
+    protocol: Protocol
+    effort: Effort
+    fits: Store
+    _signatures: dict[float, Signature | None] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def ideal(self) -> IdealReader:
+        return IdealReader(self.substrate, self.protocol.lambdas, self.effort, self.protocol.seed)
+
+    @cached_property
+    def one_unit(self) -> IdealReader:
+        return self.ideal.with_k(1)
+
+    def probes(self, seed: int) -> FrozenReader:
+        def scores(lam: float) -> Scores:
+            cell = draw_cell(self.substrate, lam, replace(self.protocol, seed=seed))
+            return score_cell(cell, self.substrate.variables, self.fits)
+
+        return FrozenReader(self.substrate, self.protocol.lambdas, scores)
+
+    def signature(self, lam: float) -> Signature | None:
+        """The sub-unit's moments; None where there is no noise model, or they would not fit in memory."""
+        if lam not in self._signatures:
+            self._signatures[lam] = signature(self.substrate, lam, self.effort.refinement, self.protocol.seed)
+        return self._signatures[lam]

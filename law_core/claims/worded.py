@@ -1,0 +1,71 @@
+"""The law as the paper words it (§0, §1, §5)."""
+
+from law_core.claims import words
+from law_core.claims.claim import Claim
+from law_core.claims.words import determined, each, encoded, lossy, negated, readable, resists, stable, unstable
+
+CLAIMS = (
+    Claim(
+        "stable-discrete-survives",
+        "readable and stable ⇒ determined (§1, §3.8)",
+        each(readable, stable),
+        determined,
+        needs=("disc",),
+        averaging=True,
+        module="discrete_unstable",
+    ),
+    Claim(
+        "unstable-discrete-is-lost",
+        "readable and unstable ⇒ not determined (§5.1)",
+        each(readable, unstable),
+        negated(determined),
+        needs=("disc",),
+        averaging=True,
+        module="discrete_unstable",
+    ),
+    Claim(
+        "encoded-continuous-resists",
+        "readable and encoded ⇒ resists (§5.2)",
+        each(readable, encoded),
+        resists,
+        needs=("cont",),
+        averaging=True,
+        encoded=True,
+        module="hidden_topological_encoding",
+    ),
+    Claim(
+        "crossover",
+        "readable, stable and lossy ⇒ resists and determined (§5.3)",
+        each(readable, stable, lossy),
+        words.crosses_over,
+        needs=("cont", "disc"),
+        averaging=True,
+        module="no_crossover",
+    ),
+    Claim(
+        "lossy-resists",
+        "readable and lossy ⇒ resists (§5.4)",
+        each(readable, lossy),
+        resists,
+        needs=("cont",),
+        averaging=True,
+        module="injective_with_resistance",
+    ),
+    Claim(
+        "injective-determines",
+        "injective ⇒ readable (§0, §5.4)",
+        words.injective,
+        words.readable_from_one_unit,
+        single_unit=True,
+        module="injective_with_resistance",
+    ),
+    Claim(
+        "injective-determines-probes",
+        "injective ⇒ readable by the frozen probes (a claim about the paper's metric, not the law)",
+        words.injective,
+        words.readable_by_probes,
+        single_unit=True,
+        reader="frozen",
+        module="injective_with_resistance",
+    ),
+)

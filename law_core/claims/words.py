@@ -1,0 +1,87 @@
+"""The paper's words as measurements, by the ideal reader and with the paper's thresholds."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from law_core import gates, thresholds
+from law_core.claims.trial import Trial
+from law_core.findings import Finding, all_of, fact
+from law_core.ideal.effort import CONFIRM
+from law_core.signature.injectivity import injectivity
+from law_core.streams import spawned
+
+Word = Callable[[Trial], Finding]
+
+# The probes give no interval. Their scores move by about 0.02 between seeds, so a miss must be wider.
+PROBE_SHORTFALL = 0.05
+
+
+def each(*words: Word) -> Word:
+    return lambda trial: all_of(word(trial) for word in words)
+
+
+def negated(word: Word) -> Word:
+    return lambda trial: ~word(trial)
+
+
+def readable(trial: Trial) -> Finding:
+    return gates.readable(trial.ideal)
+
+
+def stable(trial: Trial) -> Finding:
+    return gates.determined(trial.one_unit).named("stable")
+
+
+def unstable(trial: Trial) -> Finding:
+    lam = trial.protocol.lambdas[-1]
+    return trial.one_unit.compare("disc", lam, thresholds.DISC_UNSTABLE, at_least=False).named("unstable")
+
+
+def lossy(trial: Trial) -> Finding:
+    return gates.halved(trial.ideal, trial.one_unit, "cont", trial.protocol.lambdas[-1]).named("lossy")
+
+
+def determined(trial: Trial) -> Finding:
+    return gates.determined(trial.ideal).named("determined")
+
+
+def resists(trial: Trial) -> Finding:
+    return gates.washed_out(trial.ideal).named("resistant")
+
+
+def crosses_over(trial: Trial) -> Finding:
+    """Both halves are always measured, so that a failure can name each one that failed."""
+    halves = {"the continuous survives": resists(trial), "the discrete decays": determined(trial)}
+    failed = [f"{name}: {half.evidence}" for name, half in halves.items() if half.truth is False]
+    if failed:
+        return Finding(False, min(half.margin for half in halves.values()), "; ".join(failed))
+    return all_of(halves.values())
+
+
+def encoded(trial: Trial) -> Finding:
+    twin = trial.substrate.twin
+    if twin is None:
+        return fact(False, "no twin is declared")
+    finding = resists(replace(trial, substrate=twin))
+    return replace(finding, evidence=f"its twin is {finding.evidence}").named("encoded")
+
+
+def injective(trial: Trial, widths: float = thresholds.INJECTIVE_NOISE_WIDTHS) -> Finding:
+    return injectivity(trial.substrate, widths).named("injective")
+
+
+def readable_from_one_unit(trial: Trial) -> Finding:
+    return gates.readable(trial.one_unit)
+
+
+def readable_by_probes(trial: Trial) -> Finding:
+    """A failure must be clear and, to be confirmed, must recur on a fresh seed."""
+    seed = trial.protocol.seed
+    finding = gates.readable(trial.probes(seed))
+    if finding.truth:
+        return finding
+    margins = [finding.margin]
+    if trial.effort == CONFIRM:
+        margins.append(gates.readable(trial.probes(int(spawned(seed, "probes").integers(2**62)))).margin)
+    evidence = f"by the frozen probes {finding.evidence}, which faults the paper's metric and not the law"
+    return Finding(False if max(margins) < -PROBE_SHORTFALL else None, max(margins), evidence)

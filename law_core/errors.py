@@ -1,0 +1,22 @@
+"""The one exception type for a user's mistake, and the argument checks that raise it."""
+
+import math
+from numbers import Integral, Real
+
+
+class InvalidInput(ValueError):
+    """An argument, a file or a user's function is wrong. The message names the cause and the remedy."""
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise InvalidInput(f"{name}={value!r}: give a whole number from {least:,} to {most:,}.")
+    return int(value)
+
+
+def finite_number(name: str, value: object, least: float = -math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        raise InvalidInput(f"{name}={value!r}: give a finite number.")
+    if float(value) < least:
+        raise InvalidInput(f"{name}={value!r}: give a number of at least {least:g}.")
+    return float(value)

@@ -1,0 +1,56 @@
+"""Three-valued answers that carry their evidence."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Whether a statement is true (None: undecided), by what signed margin, and the numbers behind it.
+
+    The margin is a point estimate, positive where the statement looks true. It guides searches; only
+    `truth` decides anything.
+    """
+
+    truth: bool | None
+    margin: float
+    evidence: str
+
+    def __invert__(self) -> "Finding":
+        return Finding(None if self.truth is None else not self.truth, -self.margin, self.evidence)
+
+    def named(self, name: str) -> "Finding":
+        prefix = {True: "", False: "not ", None: "undecided whether "}[self.truth]
+        return Finding(self.truth, self.margin, f"{prefix}{name} ({self.evidence})")
+
+
+def fact(truth: bool, evidence: str) -> Finding:
+    """A statement that needs no measuring, and so never sets the margin of a measured one."""
+    return Finding(truth, math.inf if truth else -1.0, evidence)
+
+
+def compare(label: str, value: float, threshold: float, *, at_least: bool, scale: float = 1.0) -> Finding:
+    """An exact number against a threshold."""
+    margin = (value - threshold if at_least else threshold - value) / scale
+    sign = "=" if value == threshold else ">" if value > threshold else "<"
+    return Finding(bool(margin >= 0), float(margin), f"{label} = {value:.3f} {sign} {threshold:.3g}")
+
+
+def all_of(findings: Iterable[Finding], *, brief: bool = False) -> Finding:
+    """The conjunction. It stops at the first false part; `brief` quotes the weakest part alone."""
+    seen = []
+    for finding in findings:
+        if finding.truth is False:
+            return finding
+        seen.append(finding)
+    undecided = [finding for finding in seen if finding.truth is None]
+    quoted = undecided or seen
+    if brief:
+        quoted = [min(quoted, key=lambda finding: finding.margin)]
+    evidence = "; ".join(finding.evidence for finding in quoted if finding.evidence)
+    return Finding(None if undecided else True, min(finding.margin for finding in seen), evidence)
+
+
+def any_of(findings: Iterable[Finding], *, brief: bool = False) -> Finding:
+    return ~all_of((~finding for finding in findings), brief=brief)

@@ -1,0 +1,1 @@
+"""The frozen probes: the paper's estimators and scoring, unchanged."""

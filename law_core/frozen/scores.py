@@ -1,0 +1,59 @@
+"""The frozen probes' scores of a cell, cached under a key that no edit can get past."""
+
+from collections.abc import Mapping
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from law_core.arrays import Array, Floats
+from law_core.cells import Cell
+from law_core.documents import Model
+from law_core.store import Store, digest
+from law_core.substrate import Variable
+
+
+class Fit(Model):
+    score: float
+    converged: bool
+
+
+class Scores(Model):
+    """One cell's fits, by variable and probe family."""
+
+    fits: Mapping[Variable, Mapping[str, Fit]]
+    cached: int = 0
+
+    def best(self, variable: Variable) -> float:
+        best = max(fit.score for fit in self.fits[variable].values())
+        return max(0.0, best) if variable == "cont" else best
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in ("numpy", "scipy", "scikit-learn")}
+
+
+@cache
+def _scoring_code() -> str:
+    return digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def score_cell(cell: Cell, variables: tuple[Variable, ...], store: Store) -> Scores:
+    # scikit-learn takes a second to import, which a run of the ideal reader alone should not pay.
+    from law_core.frozen import probes
+
+    def fit(estimator: Any, shadows: Floats, labels: Array) -> Fit:
+        score, converged = probes.cross_validate(estimator, shadows, labels)
+        return Fit(score=score, converged=converged)
+
+    data, cached = digest(cell.shadows), 0
+    fits: dict[Variable, dict[str, Fit]] = {variable: {} for variable in variables}
+    for variable in variables:
+        labels: Array = cell.x_c if variable == "cont" else cell.classes
+        for family, estimator in probes.estimators(variable).items():
+            settings = (type(estimator), estimator.get_params())
+            key = digest(data, labels, settings, _scoring_code(), library_versions())
+            fits[variable][family] = store.get(key, Fit, partial(fit, estimator, cell.shadows, labels))
+            cached += key in store.hits
+    return Scores(fits=fits, cached=cached)

@@ -1,0 +1,13 @@
+"""Sizes past which input is refused before any work starts. Each lies well above real use."""
+
+MAX_K = 65_536
+MAX_N = 200_000
+MAX_FEATURES = 16_384
+MAX_CLASSES = 64
+MAX_LAMBDAS = 200
+MAX_LAMBDA = 1e6
+MAX_CELL_VALUES = 50_000_000
+MAX_NAME_LENGTH = 200
+MAX_DOCUMENT_BYTES = 16 * 2**20
+# Larger seeds could spell out the entropy of a spawned stream.
+MAX_SEED = 2**63 - 1

@@ -1,0 +1,1 @@
+"""Textbook optics of ice crystals. Angles are in radians and lengths in µm unless a name says otherwise."""

@@ -1,0 +1,1 @@
+"""The paper's own substrates, with their predictions and the receipt of the frozen run."""

@@ -1,0 +1,11 @@
+"""Random streams that can never coincide with the frozen cells' plain integer seeds."""
+
+import zlib
+
+import numpy as np
+
+
+def spawned(seed: int, *purpose: object) -> np.random.Generator:
+    """The stream that belongs to this seed and this purpose, whatever else was drawn before."""
+    key = tuple(zlib.crc32(str(part).encode()) for part in purpose)
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(len(key), *key)))

@@ -1,0 +1,20 @@
+"""One BLAS thread while measuring: workers share the cores, and sums keep one order."""
+
+from contextlib import AbstractContextManager
+from functools import cache
+from sys import modules
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+
+@cache
+def _controller(libraries: tuple[bool, ...]) -> Any:
+    # Finding the thread pools takes milliseconds, so look again only when a library has brought its own.
+    return ThreadpoolController()
+
+
+def single_threaded() -> AbstractContextManager[object]:
+    loaded = tuple(name in modules for name in ("scipy.linalg", "sklearn"))
+    limit: AbstractContextManager[object] = _controller(loaded).limit(limits=1)
+    return limit

@@ -1,0 +1,13 @@
+"""The paper's frozen thresholds (§3.5, §3.6, §3.12.3), and those that define the claims' words."""
+
+CONT_READABLE = 0.70
+DISC_DETERMINED = 0.95
+CONT_RESISTS = 0.10
+HALF_LIFE_SHARE = 0.5
+CLASS_SHARE_TOLERANCE = 0.05
+SIZE_FLOOR_UM = 10.0
+
+DISC_UNSTABLE = 0.80
+AVERAGING_K = 16
+INJECTIVE_NOISE_WIDTHS = 6.0
+INJECTIVE_RANGE_SHARE = 0.1

@@ -1,0 +1,91 @@
+"""The verdict tree (§3.8, §3.12.5) and the status gate (§3.9). The first match wins."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+VOIDS = (
+    "void_not_frozen",
+    "void_label_leak",
+    "void_underpowered",
+    "void_class_imbalance",
+    "void_probe_nonconverge",
+    "void_nondeterministic",
+    "void_size_floor",
+)
+UNDECIDED = "undecided"
+INCOMPLETE = "incomplete"
+
+# Only measured-sky evidence and a review could lift this, and a simulation gives neither.
+STATUS = "A synthetic and forward-model result: NOT Phase-5-complete, NOT public-eligible (§3.9)."
+
+
+@dataclass(frozen=True)
+class Leg:
+    """One substrate's answers under one reader; None is undecided. A gate that it lacks counts as passed."""
+
+    tripped: Mapping[str, bool | None] = field(default_factory=dict)
+    resists: bool | None = True
+    determined: bool | None = True
+    continuous_survives: bool | None = False
+    discrete_decays: bool | None = False
+
+    @property
+    def passes(self) -> bool | None:
+        return _not(_any([_not(self.resists), _not(self.determined)]))
+
+
+Branches = list[tuple[str, bool | None]]
+
+
+def _not(truth: bool | None) -> bool | None:
+    return None if truth is None else not truth
+
+
+def _any(truths: Iterable[bool | None]) -> bool | None:
+    seen = set(truths)
+    return True if True in seen else None if None in seen else False
+
+
+def _first_match(legs: Sequence[Leg], branches: Branches) -> str:
+    voids = [(void, _any(leg.tripped.get(void, False) for leg in legs)) for void in VOIDS]
+    # A void that surely tripped voids the run, whatever is still open about the others.
+    for name, matches in [*sorted(voids, key=lambda void: not void[1]), *branches]:
+        if matches is not False:
+            return name if matches else UNDECIDED
+    return UNDECIDED
+
+
+def _decay(legs: Sequence[Leg]) -> Branches:
+    return [("law_falsified_discrete_decays", _any(leg.discrete_decays for leg in legs))]
+
+
+def _falsified(legs: Sequence[Leg]) -> Branches:
+    return [*_decay(legs), ("law_falsified_continuous_survives", _any(leg.continuous_survives for leg in legs))]
+
+
+def single(leg: Leg) -> str:
+    """The tree for one substrate alone, which can refute but never confirm the operator."""
+    return _first_match([leg], [*_falsified([leg]), ("gates_hold", leg.passes)])
+
+
+def synthetic(s0: Leg, s1: Leg) -> str:
+    partial = s0.passes and _not(s1.passes)
+    confirmed = s0.passes and s1.passes
+    return _first_match(
+        [s0, s1], [*_falsified([s0, s1]), ("operator_partial", partial), ("operator_confirmed_synthetic", confirmed)]
+    )
+
+
+def physical(size: Leg, ice_phase: Leg, handedness: Leg) -> str:
+    """An illegible size leg does not void the run: it leaves the continuous half owed."""
+    owed = size.tripped.get("void_underpowered", False)
+    size_leg = replace(size, tripped={**size.tripped, "void_underpowered": False})
+    discrete_holds = ice_phase.passes and handedness.passes
+    return _first_match(
+        [size_leg, ice_phase, handedness],
+        [
+            *_decay([ice_phase, handedness]),
+            ("partial_physical_leg", discrete_holds and _any([owed, size.continuous_survives])),
+            ("operator_confirmed_physical", discrete_holds and size.resists),
+        ],
+    )

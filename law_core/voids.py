@@ -1,0 +1,116 @@
+"""The seven void gates (§3.6, §3.12.3). Each finding is true when the run may go on to the verdict tree."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from law_core import gates, thresholds
+from law_core.cell_facts import cell_digest, copies_of, sizes_drawn
+from law_core.findings import Finding, fact
+from law_core.frozen.scores import score_cell
+from law_core.readers import ReaderName
+from law_core.store import Store
+from law_core.study import Study
+
+# Rounding differs between processors, by far less than this share of a cell's magnitude.
+FINGERPRINT_TOLERANCE = 1e-6
+REFIT_TOLERANCE = 1e-9
+# Standard errors of a class share that are put down to chance.
+SAMPLING_ALLOWANCE = 4
+
+
+def _clear_of(problems: Sequence[str], otherwise: str) -> Finding:
+    shown = "; ".join(problems[:5]) + (f"; and {len(problems) - 5} more" if len(problems) > 5 else "")
+    return fact(not problems, shown or otherwise)
+
+
+def frozen(study: Study) -> Finding:
+    receipt = study.receipt
+    if receipt is None:
+        return fact(False, "the receipt has no entry for this substrate")
+    changed = receipt.changed_constants(study.substrate, study.protocol)
+    if changed:
+        return _clear_of(changed, "")
+    moved = [
+        f"the fingerprint of the cell at λ={lam:g} was {old:.8g} and is {facts.projection:.8g}"
+        for lam, old in zip(study.protocol.lambdas, receipt.fingerprint, strict=True)
+        for facts in [study.facts(lam)]
+        if abs(facts.projection - old) > FINGERPRINT_TOLERANCE * facts.magnitude
+    ]
+    if moved:
+        return fact(False, f"the generator has changed: {moved[0]}. {receipt.environment_note()}")
+    return fact(True, "the constants and the generator are the receipt's")
+
+
+def no_label_leak(study: Study) -> Finding:
+    lambdas = study.protocol.lambdas
+    facts = [study.facts(lam) for lam in lambdas]
+    leaks = [f"at λ={lam:g} {leak}" for lam, cell in zip(lambdas, facts, strict=True) for leak in cell.leaks]
+    constant = sorted(set.intersection(*(set(cell.constant_features) for cell in facts)))
+    levels = np.array([[cell.constant_features[column] for column in constant] for cell in facts])
+    leaks += [f"feature {constant[index]} is a copy of λ" for index in copies_of(np.array(lambdas), levels)]
+    return _clear_of(leaks, "no feature is a copy of a label")
+
+
+def powered(study: Study, reader: ReaderName) -> Finding:
+    return gates.readable(study.reader(reader))
+
+
+def imbalance(shares: Sequence[float], rows: int | None) -> str | None:
+    """What is wrong with these class shares, if anything. Given `rows`, sampling error is allowed for."""
+    even = 1 / len(shares)
+    chance = SAMPLING_ALLOWANCE * math.sqrt(even * (1 - even) / rows) if rows else 0
+    allowed = thresholds.CLASS_SHARE_TOLERANCE + chance
+    worst = max(shares, key=lambda share: abs(share - even))
+    if round(abs(worst - even), 12) > allowed:
+        return f"a class has {worst:.3f} of the rows, not {even:.3f} ± {allowed:.3f}"
+    return None
+
+
+def balanced(study: Study) -> Finding:
+    rows = None if study.is_paper_leg else study.protocol.n
+    problems = [
+        f"at λ={lam:g} {problem}"
+        for lam in study.protocol.lambdas
+        if (problem := imbalance(study.facts(lam).class_shares, rows))
+    ]
+    return _clear_of(problems, "the classes are balanced")
+
+
+def converged(study: Study) -> Finding:
+    problems = [
+        f"neither probe of {variable} converged at λ=0"
+        for variable, families in study.scores(0.0).fits.items()
+        if not any(fit.converged for fit in families.values())
+    ]
+    return _clear_of(problems, "a probe of each variable converged at λ=0")
+
+
+def draws_repeat(study: Study) -> Finding:
+    problems = [
+        f"two draws of the cell at λ={lam:g} differ"
+        for lam in study.protocol.lambdas
+        if cell_digest(study.draw(lam)) != study.facts(lam).digest
+    ]
+    return _clear_of(problems, "every cell is the same when drawn again")
+
+
+def fits_repeat(study: Study, lam: float) -> Finding:
+    refit = score_cell(study.draw(lam), study.substrate.variables, Store())
+    problems = [
+        f"{variable}(λ={lam:g}) by the {family} probe was {fit.score:.10f} and refits to {again:.10f}"
+        for variable, families in study.scores(lam).fits.items()
+        for family, fit in families.items()
+        if abs((again := refit.fits[variable][family].score) - fit.score) > REFIT_TOLERANCE
+    ]
+    return _clear_of(problems, f"the cell at λ={lam:g} scores the same when refitted without the cache")
+
+
+def above_size_floor(study: Study) -> Finding:
+    floor, problems = thresholds.SIZE_FLOOR_UM, []
+    for lam in study.protocol.lambdas:
+        sizes = sizes_drawn(study.substrate, lam, study.protocol)
+        if not sizes.min() >= floor:
+            problems.append(f"at λ={lam:g} a sub-unit measures {sizes.min():.3g} µm, under the floor of {floor:g} µm")
+    return _clear_of(problems, f"at λ={lam:g}, {np.mean(sizes == floor):.0%} of the sub-units sit on the size floor")
