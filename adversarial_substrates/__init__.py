@@ -1,0 +1,1 @@
+"""The adversary: substrate specs, their grammar and strategies, the hunt and the ledger."""

@@ -1,0 +1,1 @@
+"""The parts from which adversarial substrates are composed."""

@@ -1,0 +1,92 @@
+"""The ledger: which claims stand, the specs that refute the others, and the gates known to fail."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, ClassVar, Literal, Self
+
+from filelock import FileLock
+from pydantic import Field, model_validator
+
+from adversarial_substrates.spec import Spec
+from law_core.claims.claim import ID_PATTERN
+from law_core.documents import Document, Model
+from law_core.errors import InvalidInput
+
+PACKAGED = Path(__file__).with_name("ledger.json")
+# A project's own ledger, used in place of the packaged one when it lies in the project's root.
+PROJECT_LEDGER = "law-ledger.json"
+
+Standing = Literal["stands", "refuted"]
+
+
+class ClaimEntry(Model):
+    standing: Standing
+    # Spec files, relative to the ledger.
+    specs: Sequence[str] = ()
+
+    @model_validator(mode="after")
+    def _refutation_has_evidence(self) -> Self:
+        if self.standing == "refuted" and not self.specs:
+            raise ValueError("a refuted claim needs at least one banked spec")
+        return self
+
+
+class LedgerFile(Document):
+    kind_of_file: ClassVar[str] = "ledger"
+
+    claims: Mapping[Annotated[str, Field(pattern=ID_PATTERN)], ClaimEntry] = {}
+    # Substrate name → check, such as "ideal-resists" or a claim's id → why it fails.
+    known_failures: Mapping[str, Mapping[str, Annotated[str, Field(min_length=1)]]] = {}
+
+
+@dataclass(frozen=True)
+class Ledger:
+    path: Path
+    content: LedgerFile
+
+    @classmethod
+    def open(cls, path: Path) -> "Ledger":
+        return cls(path, LedgerFile.load(path))
+
+    @classmethod
+    def find(cls, root: Path, chosen: Path | None = None) -> "Ledger":
+        own = root / PROJECT_LEDGER
+        return cls.open(chosen or (own if own.exists() else PACKAGED))
+
+    def standing(self, claim_id: str) -> Standing:
+        """A claim stands until it is refuted."""
+        entry = self.content.claims.get(claim_id)
+        return entry.standing if entry else "stands"
+
+    def banked(self, claim_id: str) -> list[Path]:
+        entry = self.content.claims.get(claim_id)
+        return [self.path.parent / spec for spec in entry.specs] if entry else []
+
+    def known_failure(self, substrate: str, check_key: str) -> str | None:
+        return self.content.known_failures.get(substrate, {}).get(check_key)
+
+
+def bank(path: Path, claim_id: str, spec: Spec) -> Path:
+    """Record a confirmed counterexample, and return its spec file. A new ledger starts as the packaged one."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_name(f".{path.name}.lock")):
+            ledger = Ledger.open(path) if path.exists() else _copy_of_packaged(path)
+            relative = f"bank/{claim_id}/{spec.name}.json"
+            # The spec goes first, so that the ledger never names a file that is not there.
+            spec.save(path.parent / relative)
+            old = ledger.content.claims.get(claim_id)
+            entry = ClaimEntry(standing="refuted", specs=list(dict.fromkeys([*(old.specs if old else ()), relative])))
+            ledger.content.model_copy(update={"claims": {**ledger.content.claims, claim_id: entry}}).save(path)
+    except OSError as error:
+        raise InvalidInput(f"cannot write the ledger {path}: {error.strerror or error}") from error
+    return path.parent / relative
+
+
+def _copy_of_packaged(path: Path) -> Ledger:
+    content = LedgerFile.load(PACKAGED)
+    for entry in content.claims.values():
+        for relative in entry.specs:
+            Spec.load(PACKAGED.parent / relative).save(path.parent / relative)
+    return Ledger(path, content)

@@ -1,0 +1,75 @@
+"""The bounded search of one claim that a falsifier module runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+
+from hypothesis.strategies import SearchStrategy
+
+from adversarial_substrates.build import build
+from adversarial_substrates.sampling import batches
+from adversarial_substrates.spec import Spec
+from law_core.claims import Claim, Judgement
+from law_core.claims.claim import confirm, screen
+from law_core.protocol import Protocol
+from law_core.store import Store
+from law_core.streams import spawned
+
+# With fewer substrates in scope than this, a search has not tested its claim.
+LEAST_IN_SCOPE = 20
+BATCH = 50
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A search goes on until it has this many substrates in scope, or has tried this many in all."""
+
+    in_scope: int
+    examples: int
+
+
+@dataclass
+class Search:
+    claim: Claim
+    specs: SearchStrategy[Spec]
+    budget: Budget
+    seed: int
+    fits: Store
+    in_scope: int = 0
+    undecided: int = 0
+    counterexample: tuple[Spec, Judgement] | None = None
+    _seen: set[Spec] = field(default_factory=set)
+
+    @property
+    def examples(self) -> int:
+        return len(self._seen)
+
+    @property
+    def protocol(self) -> Protocol:
+        return Protocol(seed=int(spawned(self.seed, "search").integers(2**62)))
+
+    def judge(self, spec: Spec) -> None:
+        """Screen a substrate, and confirm it if it could be the search's first counterexample."""
+        if spec in self._seen or self._is_spent():
+            return
+        self._seen.add(spec)
+        substrate = build(spec)
+        judgement = screen(self.claim, substrate, self.protocol, self.fits)
+        if judgement.outcome == "violated" and not self.counterexample:
+            judgement = confirm(self.claim, substrate, self.protocol, self.fits)
+            if judgement.outcome == "violated":
+                self.counterexample = spec, judgement
+        self.in_scope += judgement.in_scope
+        self.undecided += judgement.outcome == "undecided"
+
+    def run(self, test: Callable[[], None]) -> None:
+        """Run a `@given` test that calls `judge`, in batches, until the budget is spent or nothing new comes."""
+        run_batch = batches(test, BATCH)
+        for batch in count():
+            before = self.examples
+            run_batch(int(spawned(self.seed, self.claim.id, batch).integers(2**62)))
+            if self._is_spent() or self.examples == before:
+                return
+
+    def _is_spent(self) -> bool:
+        return self.in_scope >= self.budget.in_scope or self.examples >= self.budget.examples
