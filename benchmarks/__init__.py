@@ -1,0 +1,1 @@
+"""Speed, memory and error rates, measured. Nothing here runs in the gate."""

@@ -1,0 +1,1 @@
+"""One report for pytest, `check` and `hunt`: its format, how it is assembled and how it is shown."""

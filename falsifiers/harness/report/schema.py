@@ -1,0 +1,120 @@
+"""The JSON report. docs/formats.md describes each field."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from pydantic import ConfigDict, Field, SerializeAsAny
+
+from falsifiers.harness.expectations import Status
+from law_core import verdicts
+from law_core.claims import Outcome
+from law_core.documents import Model
+from law_core.readers import Interval, ReaderName
+from law_core.records import Kind
+from law_core.samples import ShadowSample
+from law_core.substrate import Variable
+
+
+class Verdicts(Model):
+    synthetic: str = verdicts.INCOMPLETE
+    physical: str = verdicts.INCOMPLETE
+    synthetic_ideal: str = verdicts.INCOMPLETE
+    physical_ideal: str = verdicts.INCOMPLETE
+
+
+class Family(Model):
+    scores: Sequence[float]
+    converged: Sequence[bool]
+
+
+class FrozenCurves(Model):
+    cont: Sequence[float] | None = None
+    disc: Sequence[float] | None = None
+    families: Mapping[Variable, Mapping[str, Family]] = {}
+    # None is censored.
+    half_lives: Mapping[Variable, float | None] = {}
+    crossover: str | None = None
+
+
+class IdealCurves(Model):
+    cont: Sequence[Interval] | None = None
+    disc: Sequence[Interval] | None = None
+
+
+class SubstrateReport(Model):
+    description: str = ""
+    formula: str = ""
+    lambdas: Sequence[float]
+    n: int | None = None
+    k: int | None = None
+    noise: float | None = None
+    seed: int | None = None
+    exploratory: bool = True
+    verdicts: Mapping[ReaderName, str] = {}
+    voids: Sequence[str] = ()
+    gates: Mapping[ReaderName, Mapping[str, Outcome]] = {}
+    # None where that reader did not read every cell.
+    frozen: FrozenCurves | None = None
+    ideal: IdealCurves | None = None
+    claims: Mapping[str, Outcome] = {}
+    deviations: Sequence[str] = ()
+    recovery_against_k: Mapping[int, Interval] = {}
+    notes: Sequence[str] = ()
+    shadows: Sequence[ShadowSample] = ()
+    # What only recorded data has: its witnesses, learning curve, null and detection limit.
+    recorded: SerializeAsAny[Model] | None = None
+
+
+class ClaimReport(Model):
+    says: str = ""
+    standing: Literal["stands", "refuted", "incomplete"]
+    examples: int = 0
+    in_scope: int = 0
+    undecided: int = 0
+    counterexamples: Sequence[str] = ()
+    # How the standing differs from the ledger's, if it does.
+    news: str | None = None
+    # What only a hunt has: its mechanisms, closest calls and bound on the violation rate.
+    hunt: SerializeAsAny[Model] | None = None
+
+
+class PortfolioRow(Model):
+    """A row of §2, or one body's intervention (§4)."""
+
+    name: str
+    paper: str
+    measured: str
+    evidence: str
+    caveat: str = ""
+
+
+class CheckReport(Model):
+    kind: Kind
+    subject: str
+    key: str
+    outcome: Outcome
+    status: Status
+    evidence: str
+    expected_because: str | None = None
+
+
+class Report(Model):
+    model_config = ConfigDict(populate_by_name=True)
+
+    schema_version: int = Field(default=1, alias="schema")
+    # Whether everything that should have run gave an answer. It says nothing about the law.
+    complete: bool
+    status: str = verdicts.STATUS
+    verdicts: Verdicts = Verdicts()
+    substrates: Mapping[str, SubstrateReport] = {}
+    claims: Mapping[str, ClaimReport] = {}
+    portfolio: Sequence[PortfolioRow] = ()
+    intervention: Sequence[PortfolioRow] = ()
+    checks: Sequence[CheckReport] = ()
+    # Tests from which nothing was learnt, and why.
+    lost: Mapping[str, str] = {}
+    cached_fits: int = 0
+    versions: Mapping[str, str] = {}
+
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=2, by_alias=True) + "\n"

@@ -1,0 +1,69 @@
+"""What the law tests of one pytest process share: the options, the ledger and the stores."""
+
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+from adversarial_substrates.ledger import Ledger
+from falsifiers.harness import plugin
+from law_core import limits
+from law_core.errors import InvalidInput, whole_number
+from law_core.paper.slate import slate_study
+from law_core.records import Record
+from law_core.store import Store, state_folder
+from law_core.study import Study
+from law_core.substrate import Substrate
+
+
+class LawSession:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self.deep: bool = config.option.law_profile == "deep"
+        self.seed = whole_number("--law-seed", config.option.law_seed, 0, limits.MAX_SEED)
+        # Under --pyargs pytest's root may be site-packages, where nothing must be written.
+        self.root = config.rootpath if config.inipath and not config.option.pyargs else config.invocation_params.dir
+        self.run = Store(config.stash[plugin.RUN_FOLDER])
+        self.fits = self.run if config.option.law_no_cache else Store(state_folder(self.root) / "cache")
+        self._studies: dict[str, Study] = {}
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger.find(self.root, self.path("law_ledger"))
+
+    def path(self, option: str) -> Path | None:
+        """A file option, read from where pytest was started even if a test has changed directory."""
+        given: Path | None = getattr(self._config.option, option)
+        return self._config.invocation_params.dir / given if given else None
+
+    def slate(self, leg: Substrate) -> Study:
+        return self.share(slate_study(leg, self.fits, self.run))
+
+    def share(self, study: Study) -> Study:
+        """The one study of this name, so that its tests share what they measure and the report has one row."""
+        name = study.substrate.name
+        first = self._studies.setdefault(name, study)
+        if (first.substrate, first.protocol, first.receipt) != (study.substrate, study.protocol, study.receipt):
+            raise InvalidInput(
+                f"two different substrates or protocols are checked under the name {name!r}. "
+                "Give each its own name, for instance with dataclasses.replace(substrate, name=...)."
+            )
+        return first
+
+    def publish(self, record: Record) -> None:
+        self._config.stash[plugin.OUTBOX].append(record.model_dump_json())
+
+
+_SESSION = pytest.StashKey[LawSession]()
+
+
+def law_session(config: pytest.Config | None = None) -> LawSession:
+    if config is None and not plugin.ACTIVE:
+        raise InvalidInput(
+            "law tests need pytest with the shadowlaw plugin. If plugins are not loaded by themselves, "
+            "add -p falsifiers.harness.plugin."
+        )
+    config = config or plugin.ACTIVE[-1]
+    if _SESSION not in config.stash:
+        config.stash[_SESSION] = LawSession(config)
+    return config.stash[_SESSION]

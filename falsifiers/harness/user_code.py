@@ -1,0 +1,39 @@
+"""Loading `file.py:name`, the one way in which a user's own code is run."""
+
+import runpy
+import sys
+from pathlib import Path
+from typing import TypeVar
+
+from law_core.errors import InvalidInput
+
+Wanted = TypeVar("Wanted")
+
+
+def is_reference(text: str) -> bool:
+    return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
+
+
+def load(reference: str, wanted: type[Wanted]) -> Wanted:
+    """The object that `file.py:name` names. With no name, the file's only object of the wanted type.
+
+    The file runs under a name that is no module's, so cloudpickle sends its functions to workers by value.
+    """
+    file, _, name = (reference, "", "") if reference.endswith(".py") else reference.rpartition(":")
+    path = Path(file)
+    if not path.is_file():
+        raise InvalidInput(f"there is no file {file}.")
+    # As `python file.py` would, so that the file can import its neighbours.
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.insert(0, folder)
+    try:
+        names = runpy.run_path(file, run_name="shadowlaw_user_code")
+    except (Exception, SystemExit) as error:
+        raise InvalidInput(f"{file} raised {type(error).__name__}: {error}") from error
+    found = {key: value for key, value in names.items() if isinstance(value, wanted)}
+    if name in found or (not name and len(found) == 1):
+        return found[name or next(iter(found))]
+    kind = wanted.__name__
+    problem = f"{name} in {file} is not a {kind}" if name in names else f"{file} defines no {kind} named {name!r}"
+    choices = f"Choose from {', '.join(f'{file}:{key}' for key in found)}." if found else f"It defines no {kind}."
+    raise InvalidInput(f"{problem if name else f'name one {kind} of {file}'}. {choices}")
