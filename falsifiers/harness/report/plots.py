@@ -1,0 +1,156 @@
+"""The report's figures. Each is a `Figure` of its own, so none touches pyplot's state or needs a display."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+
+from falsifiers.harness.report.schema import SubstrateReport
+from law_core import thresholds
+from law_core.arrays import Floats
+from law_core.claims.claim import VARIABLE_NAMES
+from law_core.readers import Interval
+from law_core.substrate import Variable
+
+# Okabe and Ito's vermilion and blue, which colour-blind readers can tell apart.
+COLOURS: dict[Variable, str] = {"cont": "#d55e00", "disc": "#0072b2"}
+MARKERS: dict[Variable, str] = {"cont": "o", "disc": "s"}
+INK, RULE = "#30343a", "#c4c8ce"
+# Inches. At this width the labels can still be read on a phone.
+SIZE = (4.8, 3.7)
+TITLE_COLUMNS = 48
+
+Bands = Mapping[Variable, Sequence[Interval]]
+
+
+def recovery_figure(name: str, substrate: SubstrateReport) -> Figure:
+    """Recovery against λ: the frozen probes as points, the ideal reader as a band, and the gates."""
+    figure, axes = _canvas(name, "spread λ")
+    lambdas, variables = substrate.lambdas, []
+    for variable in COLOURS:
+        scores, brackets = (getattr(curves, variable, None) for curves in (substrate.frozen, substrate.ideal))
+        if brackets:
+            reader = "best witness" if substrate.recorded else "ideal reader"
+            _band(axes, lambdas, brackets, variable, reader)
+        if scores:
+            style = {"color": COLOURS[variable], "marker": MARKERS[variable], "markerfacecolor": "white"}
+            axes.plot(lambdas, scores, label=_label(variable, "frozen probes"), markersize=4, linewidth=1.2, **style)
+        if scores or brackets:
+            variables.append(variable)
+    if not variables:
+        axes.text(0.5, 0.5, "no curve was measured", color=INK, ha="center", transform=axes.transAxes)
+    _gates(axes, variables)
+    return _finished(figure, axes)
+
+
+def comparison_figure(lambdas: Sequence[float], average: Bands, others: Mapping[str, Bands]) -> Figure:
+    """The average's brackets, beside those that explain them: of one sub-unit alone, or of a twin."""
+    figure, axes = _canvas("", "spread λ")
+    for variable, brackets in average.items():
+        _band(axes, lambdas, brackets, variable, "the average", centre=True)
+        for label, bands in others.items():
+            if variable in bands:
+                _whiskers(axes, lambdas, bands[variable], variable, _label(variable, label), linestyle="--")
+    _gates(axes, list(average))
+    return _finished(figure, axes)
+
+
+def _canvas(title: str, x_label: str, y_label: str = "recovery") -> tuple[Figure, Axes]:
+    # Fixed margins, because a layout engine would draw every figure twice.
+    figure = Figure(figsize=SIZE, facecolor="white")
+    axes = figure.add_axes((0.115, 0.27, 0.79, 0.64 if title else 0.71), facecolor="white")
+    if title:
+        shown = textwrap.wrap(title, TITLE_COLUMNS)
+        text = shown[0] + "…" * (len(shown) > 1)
+        axes.set_title(text, loc="left", color=INK, fontsize=11, parse_math=False, usetex=False)
+    axes.set_xlabel(x_label, color=INK, labelpad=2)
+    axes.set_ylabel(y_label, color=INK, labelpad=2)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(RULE)
+    axes.tick_params(color=RULE, labelcolor=INK, labelsize=9)
+    axes.locator_params(nbins=5)
+    return figure, axes
+
+
+def _finished(figure: Figure, axes: Axes) -> Figure:
+    # disc goes below 0 where a reader does worse than chance.
+    axes.set_ylim(min(0.0, axes.dataLim.ymin) - 0.04, 1.04)
+    handles, labels = axes.get_legend_handles_labels()
+    if handles:
+        by_label = dict(sorted(zip(labels, handles, strict=True), key=lambda entry: entry[0]))
+        figure.legend(
+            list(by_label.values()),
+            list(by_label),
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0.15),
+            ncols=2,
+            frameon=False,
+            fontsize=9,
+            labelcolor=INK,
+            columnspacing=1.2,
+        )
+    return figure
+
+
+def _label(variable: Variable, reader: str) -> str:
+    return f"{VARIABLE_NAMES[variable]}: {reader}"
+
+
+def _band(
+    axes: Axes,
+    x: Sequence[float],
+    brackets: Sequence[Interval],
+    variable: Variable,
+    reader: str,
+    *,
+    centre: bool = False,
+) -> None:
+    colour, lows = COLOURS[variable], [bracket.low for bracket in brackets]
+    highs = [bracket.high for bracket in brackets if bracket.high is not None]
+    if len(highs) < len(lows):
+        # A band would suggest an upper end, and there is none. The arrowheads say "this or more".
+        axes.plot(x, lows, color=colour, marker="^", markersize=6, label=_label(variable, f"{reader}, at least"))
+        return
+    fill = {"facecolor": to_rgba(colour, 0.3), "edgecolor": to_rgba(colour, 0.45)}
+    axes.fill_between(x, lows, highs, label=_label(variable, reader), linewidth=1, **fill)
+    if centre:
+        axes.plot(x, [(low + high) / 2 for low, high in zip(lows, highs, strict=True)], color=colour, linewidth=1.6)
+
+
+def _whiskers(
+    axes: Axes, x: Sequence[float], brackets: Sequence[Interval], variable: Variable, label: str, linestyle: str
+) -> None:
+    ends = [(bracket.low, bracket.low if bracket.high is None else bracket.high) for bracket in brackets]
+    colour = COLOURS[variable]
+    axes.vlines(x, [low for low, _ in ends], [high for _, high in ends], color=colour, linewidth=0.9)
+    style = {"color": colour, "marker": MARKERS[variable], "markerfacecolor": "white", "linestyle": linestyle}
+    axes.plot(x, [(low + high) / 2 for low, high in ends], label=label, markersize=4, linewidth=1.1, **style)
+
+
+def _gates(axes: Axes, variables: Sequence[Variable]) -> None:
+    """Each gate is a dotted level. Those of x_c are drawn only at the end of the grid where they apply."""
+    gates: list[tuple[Variable, float, str, tuple[float, float]]] = [
+        ("disc", thresholds.DISC_DETERMINED, "≥", (0, 1)),
+        ("cont", thresholds.CONT_READABLE, "≥", (0, 0.12)),
+        ("cont", thresholds.CONT_RESISTS, "≤", (0.8, 1)),
+    ]
+    for variable, level, sign, (start, stop) in gates:
+        if variable in variables:
+            axes.axhline(level, start, stop, color=COLOURS[variable], linestyle=":", linewidth=1.2)
+            x, y, align = (1.005, level, "center") if stop == 1 else (0.01, level - 0.015, "top")
+            where = axes.get_yaxis_transform()
+            axes.text(x, y, f"{sign}{level:.2f}", color=COLOURS[variable], fontsize=8.5, va=align, transform=where)
+
+
+def features_figure(x_c: Floats, features: Floats) -> Figure:
+    """Some features of one clean sub-unit against x_c, each scaled to a lane of its own."""
+    figure, axes = _canvas("", "x_c", "features of one sub-unit")
+    axes.set_position((0.115, 0.14, 0.85, 0.84))
+    for lane, feature in enumerate(features.T):
+        scaled = (feature - feature.min()) / (np.ptp(feature) or 1)
+        axes.plot(x_c, lane + 0.8 * scaled, color=COLOURS["cont"], linewidth=0.7)
+    axes.set_yticks([])
+    return figure
