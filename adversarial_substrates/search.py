@@ -18,6 +18,7 @@ from law_core.streams import spawned
 # With fewer substrates in scope than this, a search has not tested its claim.
 LEAST_IN_SCOPE = 20
 BATCH = 50
+COUNTS = ("examples", "in_scope", "undecided", "scope_unclear")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Search:
     fits: Store
     in_scope: int = 0
     undecided: int = 0
+    scope_unclear: int = 0
     counterexample: tuple[Spec, Judgement] | None = None
     _seen: set[Spec] = field(default_factory=set)
 
@@ -49,18 +51,19 @@ class Search:
         return Protocol(seed=int(spawned(self.seed, "search").integers(2**62)))
 
     def judge(self, spec: Spec) -> None:
-        """Screen a substrate, and confirm it if it could be the search's first counterexample."""
         if spec in self._seen or self._is_spent():
             return
         self._seen.add(spec)
         substrate = build(spec)
         judgement = screen(self.claim, substrate, self.protocol, self.fits)
-        if judgement.outcome == "violated" and not self.counterexample:
+        # One counterexample settles the standing, so later candidates are not worth confirming.
+        if judgement.is_suspect and not (self.counterexample and judgement.outcome == "violated"):
             judgement = confirm(self.claim, substrate, self.protocol, self.fits)
-            if judgement.outcome == "violated":
+            if judgement.outcome == "violated" and not self.counterexample:
                 self.counterexample = spec, judgement
         self.in_scope += judgement.in_scope
-        self.undecided += judgement.outcome == "undecided"
+        self.undecided += judgement.in_scope and judgement.outcome == "undecided"
+        self.scope_unclear += judgement.premise.truth is None
 
     def run(self, test: Callable[[], None]) -> None:
         """Run a `@given` test that calls `judge`, in batches, until the budget is spent or nothing new comes."""

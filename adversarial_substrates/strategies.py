@@ -1,8 +1,8 @@
 """Hypothesis strategies over the grammar. Every choice shrinks towards the first, simplest one."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -30,7 +30,7 @@ class Range:
         """Round values, ordered outwards from the simplest. Hypothesis moves floats too coarsely."""
         first, last = (round(rungs_per_doubling * math.log2(end / self.simplest)) for end in (self.least, self.most))
         rungs = sorted(range(first, last + 1), key=abs)
-        return [float(f"{self.simplest * 2 ** (rung / rungs_per_doubling):.3g}") for rung in rungs]
+        return [float(f"{self.simplest * 2 ** (rung / rungs_per_doubling):.4g}") for rung in rungs]
 
 
 RANGES = {
@@ -45,6 +45,22 @@ SINGLE_UNIT_RATES = Range(0.5, 1, 1024)
 OFFSETS = (0.0, 0.6, 1.2, 2.4)
 CLASS_COUNTS = (2, 3, 4, 5)
 NUISANCE_COUNTS = (0, 1, 2, 4)
+# Of every so many draws for a claim, one ignores its leaning, so that no corner of the grammar is out of reach.
+DRAWS_PER_WILD_ONE = 5
+
+
+@dataclass(frozen=True)
+class Leaning:
+    """The part of the grammar from which one channel is drawn."""
+
+    actions: Sequence[str] = tuple(ACTIONS)
+    ranges: Mapping[str, Range] = field(default_factory=dict)
+
+
+ANY = Leaning()
+UNSPREAD = Leaning(["none"], {"rate": SINGLE_UNIT_RATES})
+SMEARED = Leaning([name for name, action in ACTIONS.items() if action.smears], {"strength": Range(1, 2, 8)})
+SPARED = Leaning(ranges={"strength": Range(0.125, 0.125, 0.25), "gain": Range(1, 1, 4)})
 
 
 @cache
@@ -52,26 +68,25 @@ def _numbers(numbers: Range) -> st.SearchStrategy[float]:
     return st.sampled_from(numbers.ladder())
 
 
-def channels(carriers: Sequence[str], actions: Sequence[str], rates: Range) -> st.SearchStrategy[Channel]:
+def channels(carriers: Sequence[str], leaning: Leaning = ANY) -> st.SearchStrategy[Channel]:
     """Only the numbers that matter to the carrier and the spread are drawn, so equal substrates look equal."""
-
-    def of(name: str) -> st.SearchStrategy[dict[str, Any]]:
-        carrier = CARRIERS[name]
-        tunings = {
-            "rate": _numbers(rates),
-            "points": st.sampled_from(range(carrier.least_points, MAX_POINTS + 1)),
+    numbers = {name: _numbers(span) for name, span in {**RANGES, **leaning.ranges}.items()}
+    names, actions = st.sampled_from(carriers), st.sampled_from(leaning.actions)
+    tunings: dict[str, dict[str, st.SearchStrategy[Any]]] = {
+        name: {
+            "rate": numbers["rate"],
+            "points": st.sampled_from(range(CARRIERS[name].least_points, MAX_POINTS + 1)),
             "offset": st.sampled_from(OFFSETS),
         }
-        return st.fixed_dictionaries({"carrier": st.just(name), **{key: tunings[key] for key in carrier.tuned_by}})
-
-    by_carrier = {name: of(name) for name in carriers}
+        for name in carriers
+    }
 
     @st.composite
     def channel(draw: st.DrawFn) -> Channel:
-        fields = draw(by_carrier[draw(st.sampled_from(carriers))])
-        spread = draw(st.sampled_from(actions))
-        strength = 1.0 if spread == "none" else draw(_numbers(RANGES["strength"]))
-        return Channel(**fields, spread=spread, strength=strength, gain=draw(_numbers(RANGES["gain"])))
+        name, spread = draw(names), draw(actions)
+        tuning = {key: draw(tunings[name][key]) for key in CARRIERS[name].tuned_by}
+        strength = 1.0 if spread == "none" else draw(numbers["strength"])
+        return Channel(carrier=name, **tuning, spread=spread, strength=strength, gain=draw(numbers["gain"]))
 
     return channel()
 
@@ -83,16 +98,16 @@ def specs(
     most_k: int = 4096,
     encoded: bool = False,
     single_unit: bool = False,
+    leanings: Mapping[Variable, Leaning] | None = None,
 ) -> st.SearchStrategy[Spec]:
     """The whole grammar, or the part of it that carries `needs` and fits the other limits."""
-    actions, rates = (["none"], SINGLE_UNIT_RATES) if single_unit else (list(ACTIONS), RANGES["rate"])
+    leanings = {"cont": UNSPREAD, "disc": Leaning(["none"])} if single_unit else leanings or {}
     for_x_c = [name for name, part in CARRIERS.items() if "cont" in part.carries and (part.invariant or not encoded)]
-    continuous = channels(for_x_c, actions, rates)
-    discrete = channels([name for name, part in CARRIERS.items() if "disc" in part.carries], actions, RANGES["rate"])
+    for_x_d = [name for name, part in CARRIERS.items() if "disc" in part.carries]
+    continuous, discrete = channels(for_x_c, leanings.get("cont", ANY)), channels(for_x_d, leanings.get("disc", ANY))
     required = {*needs, "cont"} if encoded else set(needs)
     variables = [carried for carried in ({"cont"}, {"disc"}, {"cont", "disc"}) if required <= carried]
-    sizes = [round(k) for k in sorted({2**power for power in range(13)}, key=lambda k: abs(math.log2(k / 64)))]
-    sizes = [k for k in sizes if least_k <= k <= most_k] or [least_k]
+    sizes = [round(k) for k in RANGES["k"].ladder(1) if least_k <= k <= most_k] or [least_k]
 
     @st.composite
     def spec(draw: st.DrawFn) -> Spec:
@@ -114,11 +129,19 @@ def specs(
 
 
 def specs_for(claim: Claim, most_k: int = 4096) -> st.SearchStrategy[Spec]:
-    """The part of the grammar that a claim can be about."""
-    return specs(
-        needs=claim.needs,
-        least_k=thresholds.AVERAGING_K if claim.averaging else 1,
-        most_k=most_k,
-        encoded=claim.encoded,
-        single_unit=claim.single_unit,
-    )
+    """The part of the grammar that a claim can be about, leaning towards where its premise is likely."""
+
+    def within(leanings: Mapping[Variable, Leaning]) -> st.SearchStrategy[Spec]:
+        return specs(
+            needs=claim.needs,
+            least_k=thresholds.AVERAGING_K if claim.averaging else 1,
+            most_k=most_k,
+            encoded=claim.encoded,
+            single_unit=claim.single_unit,
+            leanings=leanings,
+        )
+
+    leanings = dict.fromkeys(claim.smeared, SMEARED) | dict.fromkeys(claim.spared, SPARED)
+    if not leanings:
+        return within({})
+    return st.sampled_from([*[within(leanings)] * (DRAWS_PER_WILD_ONE - 1), within({})]).flatmap(lambda part: part)

@@ -20,6 +20,7 @@ class Cost:
     # Of the largest single process.
     peak_mb: float
     output: str
+    code: int
 
     def __str__(self):
         return f"{self.seconds:6.1f} s, {self.cpu_seconds / self.seconds:.2f} cores busy, peak {self.peak_mb:.0f} MB"
@@ -38,4 +39,4 @@ def measure(command, *, home=None, cwd=ROOT, codes=(0,)):
         output = log.read()
     if process.returncode not in codes:
         raise RuntimeError(f"{command} exited with {process.returncode}:\n{output[-3000:]}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output, process.returncode)

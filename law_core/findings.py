@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from law_core.errors import InvalidInput
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -16,6 +18,11 @@ class Finding:
     truth: bool | None
     margin: float
     evidence: str
+
+    def __post_init__(self) -> None:
+        # Every comparison with NaN is false, which would read as a violation.
+        if math.isnan(self.margin):
+            raise InvalidInput(f"a measurement gave NaN: {self.evidence}")
 
     def __invert__(self) -> "Finding":
         return Finding(None if self.truth is None else not self.truth, -self.margin, self.evidence)

@@ -16,6 +16,8 @@ class Action:
     field_formula: str = "{field}"
     on_value: Callable[[Array, Array], Array] = lambda u, s: u
     on_field: Callable[[Array, Array], Array] = lambda field, s: field
+    # Whether a strong spread can wipe out the mean signature, and not only weaken it.
+    smears: bool = False
 
 
 def _disperse(field: Array, s: Array) -> Array:
@@ -25,9 +27,9 @@ def _disperse(field: Array, s: Array) -> Array:
 
 ACTIONS = {
     "none": Action("leaves it alone"),
-    "adds": Action("adds to it", value_formula="({u} + {s})", on_value=lambda u, s: u + s),
+    "adds": Action("adds to it", value_formula="({u} + {s})", on_value=lambda u, s: u + s, smears=True),
     "dephases": Action(
-        "turns its phase", field_formula="{field}·exp(i·{s})", on_field=lambda field, s: field * phasor(s)
+        "turns its phase", field_formula="{field}·exp(i·{s})", on_field=lambda field, s: field * phasor(s), smears=True
     ),
     "multiplies": Action("multiplies it", value_formula="({u}·(1 + {s}))", on_value=lambda u, s: u * (1 + s)),
     "flips": Action(
@@ -42,5 +44,6 @@ ACTIONS = {
         "turns its phase at a different rate at each point",
         field_formula="{field}·exp(i·(1 + j/3)·{s})",
         on_field=_disperse,
+        smears=True,
     ),
 }

@@ -11,7 +11,7 @@ from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates import describe
 from adversarial_substrates.build import build
-from adversarial_substrates.search import LEAST_IN_SCOPE, Budget, Search
+from adversarial_substrates.search import COUNTS, LEAST_IN_SCOPE, Budget, Search
 from adversarial_substrates.shrinking import shrink
 from adversarial_substrates.spec import Spec
 from adversarial_substrates.strategies import specs_for
@@ -57,7 +57,7 @@ class SearchTest:
 
     def _answer(self) -> Answer:
         search = self._search
-        counts = {"examples": search.examples, "in_scope": search.in_scope, "undecided": search.undecided}
+        counts = {name: getattr(search, name) for name in COUNTS}
         tried = f"{search.in_scope} of {search.examples} substrates were in scope"
         if search.counterexample:
             evidence, paths = self._report_counterexample()

@@ -26,6 +26,8 @@ def close(session: pytest.Session, reports: Sequence[pytest.TestReport]) -> list
         answered = [result for test, own in results.items() if test not in lost for result in own]
         report = assemble(answered, law.ledger, suite=suite, lost=lost, unanswered=collected - len(results))
         lines = summary(report, suite=suite) if reports else ["No law test ran."]
+        if report.cached_fits:
+            lines.insert(-1, f"{report.cached_fits} probe fits came from the cache; --law-no-cache refits them.")
         write_report(report, law.path("law_json"), law.path("law_html"))
     except InvalidInput as error:
         _fail(session, pytest.ExitCode.USAGE_ERROR)

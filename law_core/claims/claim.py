@@ -41,6 +41,9 @@ class Claim:
     encoded: bool = False
     # About one sub-unit with no spread.
     single_unit: bool = False
+    # Variables that the premise wants the spread to smear, or to spare. They only guide the draws.
+    smeared: tuple[Variable, ...] = ()
+    spared: tuple[Variable, ...] = ()
     reader: ReaderName = "ideal"
     module: str = ""
 
@@ -72,6 +75,10 @@ class Judgement:
     @property
     def in_scope(self) -> bool:
         return self.conclusion is not None
+
+    @property
+    def is_suspect(self) -> bool:
+        return self.in_scope and self.outcome != "holds"
 
     @property
     def outcome(self) -> Outcome:
@@ -118,5 +125,6 @@ def confirm(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fit
 def screen_and_confirm(
     claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None
 ) -> Judgement:
+    """Whatever is in scope and does not plainly hold gets the thorough look."""
     screened = screen(claim, substrate, protocol, fits)
-    return confirm(claim, substrate, protocol, fits) if screened.outcome == "violated" else screened
+    return confirm(claim, substrate, protocol, fits) if screened.is_suspect else screened

@@ -120,6 +120,8 @@ CLAIMS = (
         each(faint, fine_grained, separated),
         crosses_over,
         needs=("cont", "disc"),
+        smeared=("cont",),
+        spared=("disc",),
         module="no_crossover",
     ),
     Claim(
@@ -129,6 +131,7 @@ CLAIMS = (
         resists,
         needs=("cont",),
         averaging=True,
+        smeared=("cont",),
         module="injective_with_resistance",
     ),
     Claim(
@@ -137,6 +140,7 @@ CLAIMS = (
         faint,
         resists,
         needs=("cont",),
+        smeared=("cont",),
         module="injective_with_resistance",
     ),
     Claim(
@@ -145,6 +149,7 @@ CLAIMS = (
         each(faint, fine_grained),
         resists,
         needs=("cont",),
+        smeared=("cont",),
         module="injective_with_resistance",
     ),
 )

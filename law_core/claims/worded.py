@@ -31,6 +31,8 @@ CLAIMS = (
         needs=("cont",),
         averaging=True,
         encoded=True,
+        smeared=("cont",),
+        spared=("disc",),
         module="hidden_topological_encoding",
     ),
     Claim(
@@ -40,6 +42,8 @@ CLAIMS = (
         words.crosses_over,
         needs=("cont", "disc"),
         averaging=True,
+        smeared=("cont",),
+        spared=("disc",),
         module="no_crossover",
     ),
     Claim(
@@ -49,6 +53,8 @@ CLAIMS = (
         resists,
         needs=("cont",),
         averaging=True,
+        smeared=("cont",),
+        spared=("disc",),
         module="injective_with_resistance",
     ),
     Claim(

@@ -1,7 +1,9 @@
 """The paper's probes (§3.3, §3.7). The text of this folder is part of every cache key."""
 
+import operator
 import warnings
 from typing import Any, Literal
+from unittest.mock import patch
 
 import numpy as np
 from sklearn import config_context
@@ -58,6 +60,9 @@ def _fit_fold(estimator: Any, features: Floats, labels: Array, train: Array, tes
         warnings.catch_warnings(record=True) as caught,
         single_threaded(),
         config_context(assume_finite=True, skip_parameter_validation=True),
+        # For every mini-batch the MLP asks whether its array is a data frame, which takes an eighth of the fit.
+        # Plain indexing picks the same rows, so the fit is the same to the bit.
+        patch("sklearn.neural_network._multilayer_perceptron._safe_indexing", operator.getitem, create=True),
     ):
         warnings.simplefilter("always")
         model = clone(estimator).fit(features[train], labels[train])

@@ -56,9 +56,9 @@ class Bet:
         self._log_capital = np.logaddexp(self._log_capital, fresh) + growth
         return float(np.logaddexp.reduce(self._log_capital))
 
-    def is_hopeless(self, block: Losses, rows_left: int, goal: float) -> bool:
+    def is_hopeless(self, blocks: Sequence[Losses], rows_left: int, goal: float) -> bool:
         """Whether even a generous guess at the drift falls short of the goal. It can only cost a decision."""
-        gains = block.gains(self._threshold, above=self._above)
+        gains = np.concatenate([block.gains(self._threshold, above=self._above) for block in blocks])
         drift = float(gains.mean() + 1.5 * gains.std() / math.sqrt(len(gains)))
         projected = self._log_capital.clip(min=LOG_STAKE_SHARES) + rows_left * (
             STAKES * drift - 0.4 * STAKES**2 * float(gains.var())

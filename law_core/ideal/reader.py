@@ -14,7 +14,7 @@ BRACKET_ALPHA = 0.01
 BRACKET_WIDTH = 0.03
 BRACKET_BLOCKS = 5
 # A bound that only sets another threshold (half of cont(0)) needs less precision.
-ROUGH_WIDTH = 0.2
+ROUGH_WIDTH = 0.1
 
 
 @dataclass(frozen=True)

@@ -79,11 +79,12 @@ class Reading:
 
     def _is_futile(self, above: Bet, below: Bet, seen: list[Ends], goal: float) -> bool:
         # Until banks stop growing and the witnesses have spoken, one block says little about the next.
-        if len(seen) <= TRAINING_BLOCKS or self._plan[len(seen) - 1] < max(self._plan):
+        settled = seen[max(TRAINING_BLOCKS, self._plan.index(max(self._plan))) :]
+        if not settled:
             return False
-        rows_left, last = sum(self._plan[len(seen) :]), seen[-1]
-        return above.is_hopeless(last.real, rows_left, goal) and (
-            last.informed is None or below.is_hopeless(last.informed, rows_left, goal)
+        rows_left, informed = sum(self._plan[len(seen) :]), [ends.informed for ends in settled if ends.informed]
+        return above.is_hopeless([ends.real for ends in settled], rows_left, goal) and (
+            not informed or below.is_hopeless(informed, rows_left, goal)
         )
 
     def _walk(self, variable: Variable) -> Iterator[Ends]:

@@ -13,10 +13,12 @@ def linear_share(signature: Signature) -> float:
     floors = signature.floors.reshape(-1, dimensions, dimensions)
     # Fitting on one half of the grid and scoring on the other keeps aliasing from passing for signal.
     errors = np.empty(len(x))
-    for fit, held_out in ((slice(0, None, 2), slice(1, None, 2)), (slice(1, None, 2), slice(0, None, 2))):
+    # The halves alternate as ABBA, so that each is centred on the range.
+    half = (np.arange(len(x)) + 1) % 4 < 2
+    for fit, held_out in ((half, ~half), (~half, half)):
         centre = means[fit].mean(axis=0)
         slope = whitened_solve(pooled(means[fit], floors[fit]), x[fit] @ (means[fit] - centre) / len(x[fit]))
-        bias = (means[held_out] - centre) @ slope + x[fit].mean() - x[held_out]
+        bias = (means[held_out] - centre) @ slope - x[held_out]
         errors[held_out] = bias**2 + np.maximum(floors[held_out] @ slope @ slope, 0)
     return max(0.0, float(1 - errors.mean() / np.mean(x**2)))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from adversarial_substrates.ledger import Ledger
+from adversarial_substrates.search import COUNTS
 from falsifiers.harness.expectations import Result
 from falsifiers.harness.report.schema import ClaimReport
 from law_core.claims import CLAIMS
@@ -32,7 +33,7 @@ def claim_report(claim_id: str, results: Sequence[Result], ledger: Ledger, *, lo
     return ClaimReport(
         says=CLAIMS[claim_id].says if claim_id in CLAIMS else "",
         standing="refuted" if violations else "stands" if survived else "incomplete",
-        **{name: counts.get(name, 0) for name in ("examples", "in_scope", "undecided")},
+        **{name: counts.get(name, 0) for name in COUNTS},
         counterexamples=[
             *(str(record.data["spec"]) for record in replays if record.outcome == "violated"),
             *counts.get("counterexamples", ()),

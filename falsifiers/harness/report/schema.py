@@ -70,7 +70,9 @@ class ClaimReport(Model):
     standing: Literal["stands", "refuted", "incomplete"]
     examples: int = 0
     in_scope: int = 0
+    # Of those in scope. Substrates whose premise was undecided are counted apart, as `scope_unclear`.
     undecided: int = 0
+    scope_unclear: int = 0
     counterexamples: Sequence[str] = ()
     # How the standing differs from the ledger's, if it does.
     news: str | None = None

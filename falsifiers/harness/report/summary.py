@@ -1,89 +1,109 @@
 """The closing summary of a pytest run, on one screen."""
 
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
 
-from falsifiers.harness.report.schema import Report, SubstrateReport
+from falsifiers.harness.report.schema import ClaimReport, PortfolioRow, Report, SubstrateReport
+from law_core.catalogue import BUILT_IN
 from law_core.paper.slate import SLATE
 from law_core.verdicts import INCOMPLETE
 
 MOST_LISTED = 5
+WIDTH = 110
 
 
 def table(rows: Sequence[Sequence[object]], *, right: Sequence[int] = ()) -> list[str]:
     """Columns padded to fit; `right` lists those that hold numbers."""
     widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
     return [
-        "  ".join(
-            f"{cell!s:{'>' if index in right else '<'}{width}}"
-            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
+        "  ".join(f"{cell!s:{'>' if i in right else '<'}{widths[i]}}" for i, cell in enumerate(row)).rstrip()
         for row in rows
     ]
 
 
 def summary(report: Report, *, suite: bool) -> list[str]:
-    lines = [*_slate(report)] if suite else []
-    own = {name: substrate for name, substrate in report.substrates.items() if not suite}
-    lines += [*_substrates(own), *_claims(report, suite), *_news(report)]
-    return lines
+    # The suite's own substrates are summed up by the verdicts and the portfolio's table.
+    others = {name: one for name, one in report.substrates.items() if not (suite and name in BUILT_IN)}
+    return [
+        *(_slate(report) if suite else ()),
+        *_substrates(others),
+        *_claims({claim_id: claim for claim_id, claim in report.claims.items() if suite or claim.examples}),
+        *_portfolio("§2 system", report.portfolio),
+        *_portfolio("§4 intervention", report.intervention),
+        *_news(report),
+    ]
 
 
 def _slate(report: Report) -> Iterator[str]:
     tree = report.verdicts
-    yield from table(
-        [
-            ("verdict", "the paper's probes", "the ideal reader"),
-            ("synthetic", tree.synthetic, tree.synthetic_ideal),
-            ("physical", tree.physical, tree.physical_ideal),
-        ]
-    )
+    rows = [
+        ("", "the paper's probes", "the ideal reader", ""),
+        ("synthetic", tree.synthetic, tree.synthetic_ideal, ""),
+        ("physical", tree.physical, tree.physical_ideal, ""),
+    ]
+    legs = {leg.name: report.substrates[leg.name] for leg in SLATE if leg.x_c and leg.name in report.substrates}
+    rows += [
+        (f"{name} cont({leg.lambdas[-1]:g})", *_last_cont(leg), _audit(leg))
+        for name, leg in legs.items()
+        if leg.frozen or leg.ideal
+    ]
+    yield from table(rows)
+    if deviations := [f"{name} {deviation}" for name, leg in legs.items() for deviation in leg.deviations]:
+        yield from textwrap.wrap(f"Off the paper's predictions: {'; '.join(deviations)}.", WIDTH)
+    yield from (f"{name}: {note}." for name, leg in legs.items() for note in leg.notes if "size floor" in note)
     yield report.status
-    for leg in SLATE:
-        if (substrate := report.substrates.get(leg.name)) and (line := _in_brief(substrate)):
-            yield f"{leg.name}: {line}"
 
 
-def _in_brief(substrate: SubstrateReport) -> str:
-    readings = []
-    if substrate.frozen and substrate.frozen.cont:
-        readings.append(f"{substrate.frozen.cont[-1]:.3f} by the probes")
-    if substrate.ideal and substrate.ideal.cont:
-        readings.append(f"{substrate.ideal.cont[-1]} at best")
-    if not readings:
-        return ""
-    remarks = list(substrate.notes)
-    line = f"cont({substrate.lambdas[-1]:g}) = {', '.join(readings)}"
-    if substrate.deviations:
-        remarks.insert(0, "; ".join(substrate.deviations))
-    return "\n    ".join([line, *remarks])
+def _last_cont(substrate: SubstrateReport) -> tuple[str, str]:
+    frozen, ideal = (curves.cont if curves else None for curves in (substrate.frozen, substrate.ideal))
+    return f"{frozen[-1]:.3f}" if frozen else "-", str(ideal[-1]) if ideal else "-"
 
 
-def _substrates(substrates: dict[str, SubstrateReport]) -> Iterator[str]:
+def _audit(substrate: SubstrateReport) -> str:
+    sweep = substrate.recovery_against_k
+    return f"{sweep[max(sweep)]} at K = {max(sweep)}" if sweep else ""
+
+
+def _substrates(substrates: Mapping[str, SubstrateReport]) -> Iterator[str]:
     for name, substrate in substrates.items():
         verdicts = ", ".join(f"{verdict} ({reader} reader)" for reader, verdict in substrate.verdicts.items())
         yield f"{name}{' (exploratory)' if substrate.exploratory else ''}: {verdicts}"
-        if line := _in_brief(substrate):
-            yield f"    {line}"
+        if (readings := _last_cont(substrate)) != ("-", "-"):
+            yield f"    cont({substrate.lambdas[-1]:g}): {readings[0]} by the probes, {readings[1]} at best"
+        yield from (f"    {remark}" for remark in (*substrate.deviations, *substrate.notes))
         if broken := [claim_id for claim_id, outcome in substrate.claims.items() if outcome == "violated"]:
             yield f"    violates {', '.join(broken)}"
 
 
-def _claims(report: Report, suite: bool) -> Iterator[str]:
-    searched = {claim_id: claim for claim_id, claim in report.claims.items() if suite or claim.examples}
-    if suite and all(claim.standing == INCOMPLETE and not claim.examples for claim in searched.values()):
-        yield f"claims: {INCOMPLETE} (none was searched)"
-    elif searched:
-        rows = [
-            (
-                claim_id,
-                claim.standing,
-                *((claim.examples, claim.in_scope, claim.undecided) if claim.examples else "---"),
-                claim.news or "",
-            )
-            for claim_id, claim in searched.items()
-        ]
-        yield ""
-        yield from table([("claim", "standing", "tried", "in scope", "undecided", ""), *rows], right=(2, 3, 4))
+def _claims(claims: Mapping[str, ClaimReport]) -> Iterator[str]:
+    if not claims:
+        return
+    if all(claim.standing == INCOMPLETE and not claim.examples for claim in claims.values()):
+        yield f"Claims: {INCOMPLETE}, since none was searched."
+        return
+    rows = [
+        (claim_id, claim.standing, *(_counts(claim) if claim.examples else "----"), claim.news or "")
+        for claim_id, claim in claims.items()
+    ]
+    yield ""
+    header = ("claim", "standing", "tried", "in scope", "undecided", "scope unclear", "")
+    yield from table([header, *rows], right=(2, 3, 4, 5))
+
+
+def _counts(claim: ClaimReport) -> tuple[int, ...]:
+    return claim.examples, claim.in_scope, claim.undecided, claim.scope_unclear
+
+
+def _portfolio(title: str, rows: Sequence[PortfolioRow]) -> Iterator[str]:
+    if not rows:
+        return
+    caveats = list(dict.fromkeys(row.caveat for row in rows if row.caveat))
+    marks = {caveat: "*" * place for place, caveat in enumerate(caveats, 1)}
+    yield ""
+    yield from table(
+        [(title, "the paper", "measured"), *((r.name + marks.get(r.caveat, ""), r.paper, r.measured) for r in rows)]
+    )
+    yield from (f"{mark} {caveat}" for caveat, mark in marks.items())
 
 
 def _news(report: Report) -> Iterator[str]:
@@ -96,8 +116,6 @@ def _news(report: Report) -> Iterator[str]:
     yield from problems[:MOST_LISTED]
     if len(problems) > MOST_LISTED:
         yield f"… and {len(problems) - MOST_LISTED} more"
-    if report.cached_fits:
-        yield f"{report.cached_fits} probe fits came from the cache; --law-no-cache refits them."
     if problems:
         yield "Red: this run differs from the ledger, or part of it gave no answer."
     elif report.complete:

@@ -1,0 +1,146 @@
+"""What each pytest outcome means, and that no run which learnt nothing comes out green."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from adversarial_substrates.ledger import PACKAGED
+from adversarial_substrates.spec import Channel, Spec
+
+ROOT = Path(__file__).parents[1]
+PLUGIN = ("-p", "falsifiers.harness.plugin")
+
+HEADER = """
+import os, pytest
+from falsifiers.harness.law_tests import parameters
+from law_core.checks import Answer, Check
+
+def checks(*outcomes, expected=None):
+    made = [Check("control", "made", f"c{i}", lambda o=o: Answer(o, "because")) for i, o in enumerate(outcomes)]
+    return pytest.mark.parametrize("check", parameters(made, declared=expected))
+"""
+
+
+@pytest.fixture
+def run(pytester, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+
+    def run(marks, body="check()", *options):
+        pytester.makepyfile(test_made=f"{HEADER}\n{marks}\ndef test_law(check):\n    {body}\n")
+        how = pytester.runpytest_subprocess if {"-n2", "error"} & set(options) else pytester.runpytest_inprocess
+        result = how(*PLUGIN, "-v", "--law-json=report.json", *options)
+        return result, json.loads((pytester.path / "report.json").read_text("utf-8"))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("marks", "body", "code", "complete", "shown"),
+    [
+        ("@checks('holds')", "check()", 0, True, "PASSED"),
+        ("@checks('undecided')", "check()", 0, True, "PASSED (undecided)"),
+        ("@checks('out_of_scope')", "check()", 0, True, "PASSED (out of scope)"),
+        ("@checks('violated')", "check()", 1, True, "FAILED made, c0: because"),
+        ("@checks('violated', expected={'c0': 'known'})", "check()", 0, True, "XFAIL (known)"),
+        ("@checks('holds', expected={'c0': 'known'})", "check()", 1, True, "XPASS(strict)"),
+        ("@checks('undecided', expected={'c0': 'known'})", "check()", 1, True, "XPASS(strict)"),
+        ("@checks('violated', expected={'c0': 'known'})", "1 / 0", 1, False, "failed before it had an answer"),
+        ("@checks('holds')", "pytest.skip()", 1, False, "it was skipped"),
+        ("@checks('holds')\n@pytest.mark.skip", "check()", 1, False, "it was skipped"),
+        ("@checks('holds')", "pytest.xfail()", 1, False, "it was skipped"),
+        ("@checks('holds')\n@pytest.mark.xfail", "1 / 0", 1, False, "it was skipped"),
+        ("@checks('holds')\n@pytest.mark.usefixtures('absent')", "check()", 1, False, "its setup failed"),
+        ("@checks('holds')", "pass", 1, False, "never called its check"),
+        ("@checks('violated')", "pytest.raises(AssertionError, check)", 1, False, "swallowed a violation"),
+    ],
+)
+def test_outcomes(run, marks, body, code, complete, shown):
+    result, report = run(marks, body)
+    assert (result.ret, report["complete"]) == (code, complete)
+    assert shown in result.stdout.str()
+
+
+@pytest.mark.parametrize(
+    ("marks", "options", "code", "complete"),
+    [
+        ("@checks('holds', 'violated')", ["-k", "c0"], 0, False),
+        ("@checks('holds', 'violated')", ["-k", "nothing"], 5, False),
+        ("@checks('violated', 'holds')", ["-x"], 1, False),
+        ("@checks('violated', expected={'c0': 'known'})", ["--runxfail"], 1, True),
+        ("@checks('holds')", ["-p", "no:xdist", "-p", "no:cacheprovider"], 0, True),
+        ("@checks('holds')", ["-W", "error"], 0, True),
+    ],
+)
+def test_options(run, marks, options, code, complete):
+    result, report = run(marks, "check()", *options)
+    assert (result.ret, report["complete"]) == (code, complete)
+
+
+def test_a_crashed_worker_is_red_and_incomplete(run):
+    result, report = run("@checks('violated', expected={'c0': 'known'})", "os._exit(1)", "-n2")
+    assert (result.ret, report["complete"], list(report["lost"].values())) == (1, False, ["its worker crashed"])
+
+
+def test_a_report_that_cannot_be_written_is_not_green(pytester):
+    pytester.makepyfile(f"{HEADER}\n@checks('holds')\ndef test_law(check):\n    check()\n")
+    result = pytester.runpytest_inprocess(*PLUGIN, f"--law-json={pytester.makefile('.txt', '')}/report.json")
+    assert result.ret == pytest.ExitCode.USAGE_ERROR
+    assert "error: cannot write" in result.stdout.str()
+
+
+def test_an_unrelated_project_loads_nothing_heavy_and_sees_nothing(pytester, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    pytester.makepyfile(
+        "import sys\ndef test_it():\n    assert not {'numpy', 'pydantic', 'law_core'} & set(sys.modules)"
+    )
+    result = pytester.runpytest_subprocess(*PLUGIN)
+    result.assert_outcomes(passed=1)
+    assert "= shadowlaw =" not in result.stdout.str()
+
+
+def falsifiers(tmp_path, *options):
+    command = [sys.executable, "-m", "pytest", "-q", "falsifiers", f"--law-json={tmp_path / 'report.json'}", *options]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", check=False)
+    return done, json.loads((tmp_path / "report.json").read_text("utf-8"))
+
+
+def ledger_with(tmp_path, claim, entry):
+    shutil.copytree(PACKAGED.parent / "bank", tmp_path / "bank")
+    content = json.loads(PACKAGED.read_text("utf-8"))
+    content["claims"][claim] = entry
+    (tmp_path / "ledger.json").write_text(json.dumps(content))
+    return f"--law-ledger={tmp_path / 'ledger.json'}"
+
+
+@pytest.mark.slow
+def test_a_new_counterexample_fails_with_its_words_numbers_and_spec(tmp_path):
+    ledger = ledger_with(tmp_path, "lossy-resists", {"standing": "stands"})
+    done, report = falsifiers(tmp_path, ledger, "-k", "search-lossy-resists")
+    claim = report["claims"]["lossy-resists"]
+    assert (done.returncode, claim["standing"], claim["news"]) == (1, "refuted", "NEW COUNTEREXAMPLE")
+    assert Spec.load(Path(claim["counterexamples"][0])).continuous
+    for part in ("substrate: x_c is", "but not resistant (cont(λ=2) ≈", "> 0.1", claim["counterexamples"][0]):
+        assert part in done.stdout
+
+
+@pytest.mark.slow
+def test_a_banked_spec_that_no_longer_breaks_its_claim_is_red(tmp_path):
+    Spec(continuous=Channel(carrier="amplitude")).save(tmp_path / "harmless.json")
+    ledger = ledger_with(tmp_path, "lossy-resists", {"standing": "refuted", "specs": ["harmless.json"]})
+    done, report = falsifiers(tmp_path, ledger, "-k", "harmless")
+    assert (done.returncode, report["claims"]["lossy-resists"]["standing"]) == (1, "incomplete")
+
+
+@pytest.mark.slow
+def test_the_report_is_the_same_with_and_without_workers_and_says_what_was_left_out(tmp_path):
+    selection = ("-k", "search-merged-classes or search-injective-determines or (slate and S2h)", "-m", "not frozen")
+    (alone, first), (shared, second) = (falsifiers(tmp_path, workers, *selection) for workers in ("-n0", "-n2"))
+    assert (alone.returncode, shared.returncode, first["complete"]) == (0, 0, False)
+    assert first == second
+    assert set(first["verdicts"].values()) == {"incomplete"}
+    assert first["claims"]["merged-classes-are-lost"]["standing"] == "stands"
+    assert "NOT Phase-5-complete, NOT public-eligible" in alone.stdout

@@ -1,0 +1,122 @@
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.model_selection import KFold, cross_val_score
+from sklearn.neural_network import MLPRegressor
+from sklearn.preprocessing import scale
+
+from law_core import InvalidInput
+from law_core.cells import Cell
+from law_core.frozen import probes, scores
+from law_core.frozen.scores import Fit, score_cell
+from law_core.store import Store
+
+RNG = np.random.default_rng(0)
+X = RNG.uniform(-1, 1, 80)
+CELL = Cell(X[:, None] + 0.1 * RNG.normal(size=(80, 2)), X, np.arange(80) % 2)
+FIT = Fit(score=0.5, converged=True)
+
+
+@pytest.fixture(autouse=True)
+def _quick_probes(monkeypatch):
+    monkeypatch.setattr(probes, "MLP_ITERATIONS", 2)
+
+
+def cached(folder, cell=CELL):
+    return score_cell(cell, ("cont",), Store(folder)).cached
+
+
+def test_a_second_run_reuses_both_fits_and_gets_the_same_scores(tmp_path):
+    first, second = (score_cell(CELL, ("cont",), Store(tmp_path)) for _ in range(2))
+    assert (first.cached, second.cached) == (0, 2)
+    assert first.fits == second.fits
+    assert not first.fits["cont"]["mlp"].converged
+
+
+def test_no_edit_is_hidden_by_the_cache(tmp_path, monkeypatch):
+    cached(tmp_path)
+    assert cached(tmp_path, replace(CELL, shadows=np.nextafter(CELL.shadows, 9))) == 0
+    assert cached(tmp_path, replace(CELL, x_c=-X)) == 0
+    monkeypatch.setattr(probes, "HIDDEN_UNITS", 3)
+    assert cached(tmp_path) == 1
+    monkeypatch.setattr(scores, "library_versions", lambda: {"numpy": "9"})
+    assert cached(tmp_path) == 0
+    monkeypatch.setattr(scores, "_scoring_code", lambda: "edited")
+    assert cached(tmp_path) == 0
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda text: text[:-9], lambda text: b"", lambda text: text.replace(b"0.5", b"0.9"), lambda text: b"\xff"],
+)
+def test_a_damaged_entry_is_recomputed(tmp_path, damage):
+    Store(tmp_path).get("key", Fit, lambda: FIT)
+    entry = tmp_path / "key.entry"
+    entry.write_bytes(damage(entry.read_bytes()))
+    fresh = Fit(score=0.25, converged=True)
+    assert Store(tmp_path).get("key", Fit, lambda: fresh) == fresh
+    assert Store(tmp_path).get("key", Fit, lambda: FIT) == fresh
+
+
+def test_a_folder_that_cannot_be_written_costs_only_time(tmp_path):
+    (tmp_path / "file").touch()
+    assert Store(tmp_path / "file" / "cache").get("key", Fit, lambda: FIT) == FIT
+
+
+def test_a_full_disk_costs_only_time(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    assert Store(tmp_path).get("key", Fit, lambda: FIT) == FIT
+    assert [path.name for path in tmp_path.iterdir() if path.suffix != ".lock"] == []
+
+
+def test_runs_that_share_a_folder_compute_an_entry_once(tmp_path):
+    calls = []
+
+    def compute():
+        calls.append(1)
+        time.sleep(0.05)
+        return FIT
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: Store(tmp_path).get("key", Fit, compute), range(4))) == [FIT] * 4
+    assert calls == [1]
+
+
+def test_a_holder_that_is_killed_frees_its_entry(tmp_path):
+    dies = f"import os, pathlib; from law_core.store import Store; Store(pathlib.Path({str(tmp_path)!r})).get('key', None, lambda: os._exit(9))"
+    assert subprocess.run([sys.executable, "-c", dies], check=False).returncode == 9
+    assert Store(tmp_path).get("key", Fit, lambda: FIT) == FIT
+
+
+def test_ctrl_c_inside_an_mlp_fit_stops_the_run_and_stores_no_score(tmp_path, monkeypatch):
+    def interrupt(*args, **kwargs):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(MLPRegressor, "_backprop", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            cached(tmp_path)
+    assert cached(tmp_path) == 1
+
+
+def test_a_constant_target_and_a_rare_class_are_errors():
+    with pytest.raises(InvalidInput, match="constant"):
+        score_cell(replace(CELL, x_c=np.ones(80)), ("cont",), Store())
+    with pytest.raises(InvalidInput, match="too few for 4 folds"):
+        score_cell(replace(CELL, classes=(np.arange(80) < 3).astype(int)), ("disc",), Store())
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_scores_are_those_of_scikit_learn_left_alone():
+    folds = KFold(4, shuffle=True, random_state=0)
+    for family, fit in score_cell(CELL, ("cont",), Store()).fits["cont"].items():
+        plain = cross_val_score(probes.estimators("cont")[family], scale(CELL.shadows), X, cv=folds)
+        assert fit.score == pytest.approx(plain.mean(), abs=1e-12)

@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from law_core import InvalidInput, Protocol, Substrate, cells
+from law_core.cells import draw_cell
+from law_core.inspection import vet
+from law_core.populations import POPULATIONS
+from law_core.streams import spawned
+
+SMALL = Protocol((0, 2), n=200)
+
+
+def ring(units):
+    phase = units.x_c + units.spread
+    return np.column_stack([np.cos(phase), np.sin(phase), units.x_d])
+
+
+def substrate(subunit=ring, **fields):
+    return Substrate(**{"name": "mine", "subunit": subunit, "x_c": (-1, 1), "x_d": (-1, 1), **fields})
+
+
+def test_a_cell_follows_the_frozen_draw_order():
+    rng = np.random.default_rng(SMALL.seed + 2000 + 7)
+    x_c, x_d = rng.uniform(-1, 1, 200), rng.choice([-1, 1], 200)
+    phase = x_c[:, None] + 2 * rng.standard_normal((200, 64))
+    expected = np.column_stack([np.cos(phase).mean(1), np.sin(phase).mean(1), x_d]) + rng.normal(0, 0.1, (200, 3))
+    np.testing.assert_allclose(draw_cell(substrate(), 2.0, SMALL).shadows, expected, atol=1e-12)
+
+
+def test_chunks_change_nothing(monkeypatch):
+    whole = draw_cell(substrate(), 2.0, SMALL).shadows
+    monkeypatch.setattr(cells, "CHUNK_UNITS", 25)
+    np.testing.assert_allclose(draw_cell(substrate(), 2.0, SMALL).shadows, whole, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", POPULATIONS)
+def test_named_populations_are_standardised(name):
+    xi = np.asarray(POPULATIONS[name](spawned(0), (200_000,)))
+    if name == "cauchy":
+        assert np.quantile(xi, [0.25, 0.75]) == pytest.approx([-1, 1], abs=0.02)
+    else:
+        assert (xi.mean(), xi.std()) == pytest.approx((0, 1), abs=0.05)
+
+
+@pytest.mark.parametrize("population", ["Uniform", stats.uniform(-1, 2), lambda rng, shape: rng.uniform(-1, 1, shape)])
+def test_a_population_is_a_name_a_distribution_or_a_function(population):
+    xi = substrate(population=population).draw_population(spawned(0), (50, 4))
+    assert xi.shape == (50, 4)
+    assert 0.9 < np.abs(xi).max() < 1.74
+
+
+def test_spawned_streams_differ_from_the_cells_and_from_each_other():
+    firsts = {rng.random() for rng in (np.random.default_rng(7), spawned(7), spawned(7, "a"), spawned(7, "a", 0))}
+    assert len(firsts) == 4
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"name": ""}, "name="),
+        ({"subunit": 3}, "give a function"),
+        ({"x_c": (1, 1)}, "low < high"),
+        ({"x_c": (0, np.inf)}, "finite"),
+        ({"x_d": (1,)}, "different classes"),
+        ({"x_d": (1, 1)}, "different classes"),
+        ({"x_d": "ab"}, "different classes"),
+        ({"x_c": None, "x_d": None}, "hides nothing"),
+        ({"noise": -1}, "at least 0"),
+        ({"k": 0}, "k=0"),
+        ({"k": 10**9}, "from 1 to 65,536"),
+        ({"population": "normal-ish"}, "give one of gaussian"),
+        ({"basis": [1, 2]}, "matrix"),
+    ],
+)
+def test_bad_arguments_are_refused_by_name(fields, message):
+    with pytest.raises(InvalidInput, match=message):
+        substrate(**fields)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"subunit": lambda u: u.spread}, r"returned shape \(\d+,\)"),
+        ({"subunit": lambda u: ring(u).T}, "one row per sub-unit"),
+        ({"subunit": lambda u: None}, "array of numbers"),
+        ({"subunit": lambda u: np.log(u.spread + 3)[:, None]}, "NaN or infinite"),
+        ({"subunit": lambda u: np.exp(1j * u.spread)[:, None]}, "complex"),
+        ({"subunit": lambda u: u.x_c[:, None]}, "ignores the spread"),
+        ({"subunit": lambda u: ring(u) + np.random.default_rng().random()}, "unseeded"),
+        ({"subunit": lambda u: ring(u) - ring(u).mean(axis=0)}, "depend on the other rows"),
+        ({"subunit": lambda u: u.nothing}, "raised AttributeError"),
+        ({"population": lambda rng, shape: np.random.default_rng().random(shape)}, "population uses unseeded"),
+        ({"population": lambda rng, shape: rng.random(3)}, "population returned shape"),
+        ({"basis": np.ones((2, 5))}, "one row per coefficient"),
+    ],
+)
+def test_a_wrong_function_gets_a_message_that_says_so(fields, message):
+    with pytest.raises(InvalidInput, match=message):
+        vet(substrate(**fields), 2.0)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"lambdas": (1, 2)}, "add 0"),
+        ({"lambdas": (0,)}, "give 2 to"),
+        ({"lambdas": (0, -1)}, "at least 0"),
+        ({"lambdas": (0, 1, 1.0001)}, "share a random stream"),
+        ({"n": 10**9}, "n=1000000000"),
+        ({"seed": -1}, "seed=-1"),
+    ],
+)
+def test_bad_protocols_are_refused(fields, message):
+    with pytest.raises(InvalidInput, match=message):
+        Protocol(**fields)
+
+
+def test_a_cell_past_the_limit_is_refused_before_it_is_drawn():
+    with pytest.raises(InvalidInput, match="Lower n"):
+        draw_cell(substrate(basis=np.ones((3, 10_000))), 0.0, Protocol(n=200_000))
