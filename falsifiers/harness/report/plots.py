@@ -77,7 +77,7 @@ def _canvas(title: str, x_label: str, y_label: str = "recovery") -> tuple[Figure
 
 def _finished(figure: Figure, axes: Axes) -> Figure:
     # disc goes below 0 where a reader does worse than chance.
-    axes.set_ylim(min(0.0, axes.dataLim.ymin) - 0.04, 1.04)
+    axes.set_ylim(min(0.0, axes.dataLim.y0) - 0.04, 1.04)
     handles, labels = axes.get_legend_handles_labels()
     if handles:
         by_label = dict(sorted(zip(labels, handles, strict=True), key=lambda entry: entry[0]))

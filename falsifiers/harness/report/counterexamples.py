@@ -1,0 +1,113 @@
+"""A claim's counterexamples, with all that a reader who has only the page needs to see and replay them."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from adversarial_substrates import describe
+from adversarial_substrates.build import build
+from adversarial_substrates.spec import Spec
+from falsifiers.harness.report import plots
+from falsifiers.harness.report.images import figure_uri
+from falsifiers.harness.report.schema import CheckReport, Report
+from law_core.claims import CLAIMS
+from law_core.errors import InvalidInput
+from law_core.ideal.effort import Effort
+from law_core.ideal.reader import IdealReader
+from law_core.protocol import FROZEN
+from law_core.streams import spawned
+from law_core.substrate import Substrate
+
+# A sketch illustrates a verdict that was confirmed elsewhere, so it may be rough, and it must be quick.
+SKETCH = Effort("sketch", 0.01, (512, 1024), 0, (), 1)
+SKETCH_LAMBDAS = tuple(share * FROZEN.lambdas[-1] for share in (0, 0.125, 0.25, 0.5, 1))
+MOST_SKETCHES_PER_CLAIM = 3
+# K × features, of which a sketch computes some 6,000 times as many values.
+MOST_SKETCHED_VALUES = 2**15
+FEATURES_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """`remark` says why the spec or its plot is missing."""
+
+    name: str
+    evidence: str
+    replay: str
+    sentence: str = ""
+    formula: str = ""
+    plot: str = ""
+    caption: str = ""
+    remark: str = ""
+
+
+def counterexamples_of(claim_id: str, report: Report) -> list[Counterexample]:
+    checks = [check for check in report.checks if check.subject == claim_id and check.outcome == "violated"]
+    # A search may find again what is already banked.
+    paths = {Path(path).name: Path(path) for path in reversed(report.claims[claim_id].counterexamples)}
+    return [
+        _counterexample(claim_id, path, checks, sketched=place < MOST_SKETCHES_PER_CLAIM)
+        for place, path in enumerate(reversed(paths.values()))
+    ]
+
+
+def _counterexample(claim_id: str, path: Path, checks: Sequence[CheckReport], *, sketched: bool) -> Counterexample:
+    evidence = _evidence(path, checks)
+    try:
+        spec = Spec.load(path)
+    except InvalidInput as error:
+        return Counterexample(path.stem, evidence, _check_command(str(path), claim_id), remark=str(error))
+    sentence, file, substrate = describe.sentence(spec), f"{spec.name}.json", build(spec)
+    plot = caption = remark = ""
+    if not sketched:
+        remark = f"Only a claim's first {MOST_SKETCHES_PER_CLAIM} counterexamples are plotted."
+    elif substrate.k * substrate.width > MOST_SKETCHED_VALUES:
+        remark = "This substrate is too large to plot in passing."
+    else:
+        plot, caption = _sketch(claim_id, substrate)
+    save = f"{shlex.join(['echo', spec.model_dump_json()])} > {shlex.quote(file)}"
+    replay = f"{save}\n{_check_command(file, claim_id)}"
+    measured = evidence.removeprefix(sentence).strip()
+    return Counterexample(spec.name, measured, replay, sentence, describe.formula(spec), plot, caption, remark)
+
+
+def _check_command(file: str, claim_id: str) -> str:
+    return shlex.join(["shadowlaw", "check", file, "--claim", claim_id])
+
+
+def _evidence(path: Path, checks: Sequence[CheckReport]) -> str:
+    for check in checks:
+        if check.kind == "replay" and check.key == path.stem:
+            return check.evidence
+        if check.kind == "search" and path.name in check.evidence:
+            # The search's other lines repeat the spec, and name a file that only this machine has.
+            return check.evidence.partition("measured:")[2].partition("\n")[0] or check.evidence
+    return ""
+
+
+def _sketch(claim_id: str, substrate: Substrate) -> tuple[str, str]:
+    claim = CLAIMS.get(claim_id)
+    if claim and claim.single_unit and substrate.x_c:
+        return _features(substrate), "One sub-unit with no spread and no noise: the features that vary most with x_c."
+    reader = IdealReader(substrate, SKETCH_LAMBDAS, SKETCH, FROZEN.seed)
+    if claim and claim.encoded and substrate.twin:
+        others = {"its twin": _bands(IdealReader(substrate.twin, SKETCH_LAMBDAS, SKETCH, FROZEN.seed))}
+    else:
+        others = {"one sub-unit": _bands(reader.with_k(1))} if substrate.k > 1 else {}
+    caption = "A rough sketch by the ideal reader, with 99% brackets. The measured figures come from a longer run."
+    return figure_uri(plots.comparison_figure, SKETCH_LAMBDAS, _bands(reader), others), caption
+
+
+def _bands(reader: IdealReader) -> plots.Bands:
+    return {v: [reader.bracket(v, lam) for lam in reader.lambdas] for v in reader.substrate.variables}
+
+
+def _features(substrate: Substrate) -> str:
+    x_c = np.linspace(-1, 1, 4001)
+    units = substrate.units(x_c, np.zeros(len(x_c), int), np.zeros((len(x_c), 1)), 0.0, spawned(0, "sketch"))
+    features = substrate.evaluate(units).astype(float)
+    liveliest = np.argsort(-features.std(axis=0).round(1), kind="stable")[:FEATURES_SHOWN]
+    return figure_uri(plots.features_figure, x_c, features[:, liveliest])

@@ -1,0 +1,104 @@
+"""Verdicts in plain words. A tone says only how a sentence is coloured."""
+
+from typing import Literal, NamedTuple
+
+from falsifiers.harness.report.schema import Report, SubstrateReport
+from law_core import verdicts
+from law_core.readers import ReaderName
+
+Tone = Literal["for", "against", "partly", "void", "open"]
+
+
+class Plain(NamedTuple):
+    tone: Tone
+    label: str
+    sentence: str
+
+
+READER_NAMES: dict[ReaderName, str] = {"frozen": "The paper's probes", "ideal": "The ideal reader"}
+
+VOID_CAUSES = {
+    "void_not_frozen": "The constants or the generator are not those that were frozen.",
+    "void_label_leak": "A label is among the features.",
+    "void_underpowered": "The hidden variables cannot be read even with no spread.",
+    "void_class_imbalance": "The classes are out of balance.",
+    "void_probe_nonconverge": "No probe converged at λ = 0.",
+    "void_nondeterministic": "The same seed gave different results.",
+    "void_size_floor": "A particle is too small for the diffraction model.",
+}
+
+BRANCHES = {
+    "operator_confirmed_synthetic": Plain(
+        "for", "As the law says", "On both S0 and S1 the continuous variable is lost and the discrete one is kept."
+    ),
+    "operator_confirmed_physical": Plain(
+        "for", "As the law says", "In the simulated halo the crystal size is lost and the discrete labels are kept."
+    ),
+    "operator_partial": Plain("partly", "Only in part", "S0 passes the gates, and S1 does not."),
+    "partial_physical_leg": Plain(
+        "partly", "Only in part", "The discrete labels are kept, but the crystal size is not shown to wash out."
+    ),
+    "law_falsified_continuous_survives": Plain(
+        "against", "Falsified", "The continuous variable survives: it is still recovered at the largest spread."
+    ),
+    "law_falsified_discrete_decays": Plain(
+        "against", "Falsified", "The discrete variable decays as the spread grows, where the law says that it is kept."
+    ),
+    verdicts.UNDECIDED: Plain("open", "Undecided", "The measurements settle it neither way, and confirm nothing."),
+    verdicts.INCOMPLETE: Plain("open", "No verdict", "Not every check that it needs has given an answer."),
+    **{void: Plain("void", "Void", f"{cause} This says nothing about the law.") for void, cause in VOID_CAUSES.items()},
+}
+
+GATES_HELD = {
+    "resists": "the continuous variable is lost at the largest spread",
+    "determined": "the discrete variable is kept at every spread",
+}
+
+
+def plain(verdict: str) -> Plain:
+    return BRANCHES.get(verdict) or Plain("open", verdict.replace("_", " ").capitalize(), "")
+
+
+def plain_for(substrate: SubstrateReport, reader: ReaderName) -> Plain:
+    """A pass is worded from the gates that the substrate has, since it may carry one variable only."""
+    verdict = substrate.verdicts[reader]
+    if verdict != "gates_hold":
+        return plain(verdict)
+    held = [words for gate, words in GATES_HELD.items() if gate in substrate.gates.get(reader, {})]
+    return Plain("for", "Gates hold", f"To this reader, {' and '.join(held) or 'no gate fails'}.")
+
+
+def disagree(*verdicts_by_reader: str) -> bool:
+    return len(set(verdicts_by_reader) - {verdicts.INCOMPLETE, verdicts.UNDECIDED}) > 1
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def run_state(report: Report) -> Plain:
+    """Whether the run can be relied on, and whether it brings news. It is no verdict on the law."""
+    failed = sum(check.status == "failed" for check in report.checks)
+    problems = [
+        *([f"{count(failed, 'check')} did not go as expected."] if failed else []),
+        *([f"{count(len(report.lost), 'test')} gave no answer."] if report.lost else []),
+    ]
+    if problems:
+        return Plain("against", "Needs attention", " ".join(problems))
+    if not (report.checks or report.substrates or any(claim.examples for claim in report.claims.values())):
+        return Plain("open", "Nothing was tested", "No check ran, so this page says nothing about the law.")
+    if not report.complete:
+        return Plain("partly", "A partial run", "Some checks did not run. Those that did brought nothing unexpected.")
+    return Plain(
+        "open", "Nothing unexpected", "Any failure here was already on record. That does not make the law true."
+    )
+
+
+def reader_name(substrate: SubstrateReport, reader: ReaderName) -> str:
+    return "The best witness" if substrate.recorded and reader == "ideal" else READER_NAMES[reader]
+
+
+def gate_name(substrate: SubstrateReport, gate: str) -> str:
+    if gate == "resists":
+        return "x_c fades" if substrate.recorded else "x_c resists"
+    return "x_d is determined" if gate == "determined" else gate

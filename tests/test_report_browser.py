@@ -1,0 +1,55 @@
+"""The page in a real browser."""
+
+import shutil
+
+import pytest
+import report_samples as samples
+
+from falsifiers.harness.report.files import write_report
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")]
+
+REPORTS = {
+    "everything": lambda: samples.everything(samples.AWKWARD_NAMES),
+    "one variable": samples.one_variable,
+    "void": samples.unreadable,
+}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+@pytest.mark.parametrize("kind", REPORTS)
+def test_the_page_works_offline_and_fits_the_screen(browser, tmp_path, kind, width):
+    report, file = REPORTS[kind](), tmp_path / "report.html"
+    write_report(report, None, file)
+    requests, messages = [], []
+    with browser.new_context(viewport={"width": width, "height": 800}, offline=True) as context:
+        page = context.new_page()
+        page.on("request", lambda request: requests.append(request.url))
+        # A fetch that the page's own policy blocks shows up here, and not as a request.
+        page.on("console", lambda message: messages.append(message.text))
+        page.goto(file.as_uri())
+
+        first, second = (card.bounding_box() for card in (page.locator("#verdict .verdict").all() * 2)[:2])
+        assert first["y"] < 800
+        if kind == "everything":
+            assert (first["y"] == second["y"]) == (width == 1280)
+        assert page.locator("#substrates h3 bdi").all_inner_texts() == list(report.substrates)
+
+        page.locator("summary").first.click()
+        assert page.locator("details table").first.is_visible()
+        page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        assert len(widths) >= 3 * len(report.substrates)
+        assert all(widths)
+    assert [url for url in requests if not url.startswith("data:")] == [file.as_uri()]
+    assert messages == []
