@@ -28,7 +28,7 @@ def test_the_page_rebuilds_the_spec_wherever_it_was_kept(tmp_path):
     save, check = page.replays[0].splitlines()
     subprocess.run(["sh", "-c", save], cwd=tmp_path, check=True)
     program, command, file, *options = shlex.split(check)
-    assert (program, command, options) == ("shadowlaw", "check", ["--claim", CLAIM])
+    assert (program, command, options) == ("shadowlaw", "check", ["--claim", CLAIM, "--reader", "ideal"])
     assert Spec.load(tmp_path / file) == spec
 
 
@@ -64,7 +64,7 @@ def test_a_missing_or_broken_spec_does_not_cost_the_page(tmp_path, content):
         path.write_text(content)
     page = Page(render(samples.refuted(CLAIM, path)))
     assert "cannot read the substrate spec" in page.text
-    assert shlex.split(page.replays[0]) == ["shadowlaw", "check", str(path), "--claim", CLAIM]
+    assert shlex.split(page.replays[0]) == ["shadowlaw", "check", str(path), "--claim", CLAIM, "--reader", "ideal"]
 
 
 def test_sketches_are_limited_in_number_and_size(tmp_path):

@@ -22,12 +22,14 @@ from law_core.streams import spawned
 from law_core.substrate import Substrate
 
 # A sketch illustrates a verdict that was confirmed elsewhere, so it may be rough, and it must be quick.
-SKETCH = Effort("sketch", 0.01, (512, 1024), 0, (), 1)
+SKETCH = Effort("sketch", 0.01, (1024, 2048), 0, (), 1)
 SKETCH_LAMBDAS = tuple(share * FROZEN.lambdas[-1] for share in (0, 0.125, 0.25, 0.5, 1))
 MOST_SKETCHES_PER_CLAIM = 3
-# K × features, of which a sketch computes some 6,000 times as many values.
-MOST_SKETCHED_VALUES = 2**15
+# K × features, of which a sketch computes some 12,000 times as many values.
+MOST_SKETCHED_VALUES = 2**13
 FEATURES_SHOWN = 4
+# A fast carrier is shown over this many radians each side of 0, since all of it would be a blur.
+RADIANS_SHOWN = 25
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,12 @@ class Counterexample:
 def counterexamples_of(claim_id: str, report: Report) -> list[Counterexample]:
     checks = [check for check in report.checks if check.subject == claim_id and check.outcome == "violated"]
     # A search may find again what is already banked.
-    paths = {Path(path).name: Path(path) for path in reversed(report.claims[claim_id].counterexamples)}
+    paths: dict[str, Path] = {}
+    for path in map(Path, report.claims[claim_id].counterexamples):
+        paths.setdefault(path.name, path)
     return [
         _counterexample(claim_id, path, checks, sketched=place < MOST_SKETCHES_PER_CLAIM)
-        for place, path in enumerate(reversed(paths.values()))
+        for place, path in enumerate(paths.values())
     ]
 
 
@@ -67,7 +71,7 @@ def _counterexample(claim_id: str, path: Path, checks: Sequence[CheckReport], *,
     elif substrate.k * substrate.width > MOST_SKETCHED_VALUES:
         remark = "This substrate is too large to plot in passing."
     else:
-        plot, caption = _sketch(claim_id, substrate)
+        plot, caption = _sketch(claim_id, spec, substrate)
     save = f"{shlex.join(['echo', spec.model_dump_json()])} > {shlex.quote(file)}"
     replay = f"{save}\n{_check_command(file, claim_id)}"
     measured = evidence.removeprefix(sentence).strip()
@@ -75,7 +79,9 @@ def _counterexample(claim_id: str, path: Path, checks: Sequence[CheckReport], *,
 
 
 def _check_command(file: str, claim_id: str) -> str:
-    return shlex.join(["shadowlaw", "check", file, "--claim", claim_id])
+    # The probes take up to a minute, and most claims have no use for them.
+    quick = ["--reader", "ideal"] if claim_id in CLAIMS and CLAIMS[claim_id].reader == "ideal" else []
+    return shlex.join(["shadowlaw", "check", file, "--claim", claim_id, *quick])
 
 
 def _evidence(path: Path, checks: Sequence[CheckReport]) -> str:
@@ -88,16 +94,18 @@ def _evidence(path: Path, checks: Sequence[CheckReport]) -> str:
     return ""
 
 
-def _sketch(claim_id: str, substrate: Substrate) -> tuple[str, str]:
+def _sketch(claim_id: str, spec: Spec, substrate: Substrate) -> tuple[str, str]:
     claim = CLAIMS.get(claim_id)
-    if claim and claim.single_unit and substrate.x_c:
-        return _features(substrate), "One sub-unit with no spread and no noise: the features that vary most with x_c."
+    if claim and claim.single_unit and spec.continuous:
+        reach = min(1, RADIANS_SHOWN / spec.continuous.rate)
+        caption = f"Features of one sub-unit with no spread and no noise, over {reach:.0%} of the range of x_c."
+        return _features(substrate, reach), caption
     reader = IdealReader(substrate, SKETCH_LAMBDAS, SKETCH, FROZEN.seed)
     if claim and claim.encoded and substrate.twin:
         others = {"its twin": _bands(IdealReader(substrate.twin, SKETCH_LAMBDAS, SKETCH, FROZEN.seed))}
     else:
         others = {"one sub-unit": _bands(reader.with_k(1))} if substrate.k > 1 else {}
-    caption = "A rough sketch by the ideal reader, with 99% brackets. The measured figures come from a longer run."
+    caption = "A rough sketch by the ideal reader, with 99% brackets."
     return figure_uri(plots.comparison_figure, SKETCH_LAMBDAS, _bands(reader), others), caption
 
 
@@ -105,8 +113,8 @@ def _bands(reader: IdealReader) -> plots.Bands:
     return {v: [reader.bracket(v, lam) for lam in reader.lambdas] for v in reader.substrate.variables}
 
 
-def _features(substrate: Substrate) -> str:
-    x_c = np.linspace(-1, 1, 4001)
+def _features(substrate: Substrate, reach: float) -> str:
+    x_c = np.linspace(-reach, reach, 801)
     units = substrate.units(x_c, np.zeros(len(x_c), int), np.zeros((len(x_c), 1)), 0.0, spawned(0, "sketch"))
     features = substrate.evaluate(units).astype(float)
     liveliest = np.argsort(-features.std(axis=0).round(1), kind="stable")[:FEATURES_SHOWN]

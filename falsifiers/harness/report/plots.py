@@ -50,10 +50,10 @@ def comparison_figure(lambdas: Sequence[float], average: Bands, others: Mapping[
     """The average's brackets, beside those that explain them: of one sub-unit alone, or of a twin."""
     figure, axes = _canvas("", "spread λ")
     for variable, brackets in average.items():
-        _band(axes, lambdas, brackets, variable, "the average", centre=True)
+        _band(axes, lambdas, brackets, variable, "the average")
         for label, bands in others.items():
             if variable in bands:
-                _whiskers(axes, lambdas, bands[variable], variable, _label(variable, label), linestyle="--")
+                _whiskers(axes, lambdas, bands[variable], variable, _label(variable, label))
     _gates(axes, list(average))
     return _finished(figure, axes)
 
@@ -99,34 +99,22 @@ def _label(variable: Variable, reader: str) -> str:
     return f"{VARIABLE_NAMES[variable]}: {reader}"
 
 
-def _band(
-    axes: Axes,
-    x: Sequence[float],
-    brackets: Sequence[Interval],
-    variable: Variable,
-    reader: str,
-    *,
-    centre: bool = False,
-) -> None:
+def _band(axes: Axes, x: Sequence[float], brackets: Sequence[Interval], variable: Variable, reader: str) -> None:
     colour, lows = COLOURS[variable], [bracket.low for bracket in brackets]
     highs = [bracket.high for bracket in brackets if bracket.high is not None]
     if len(highs) < len(lows):
         # A band would suggest an upper end, and there is none. The arrowheads say "this or more".
         axes.plot(x, lows, color=colour, marker="^", markersize=6, label=_label(variable, f"{reader}, at least"))
         return
-    fill = {"facecolor": to_rgba(colour, 0.3), "edgecolor": to_rgba(colour, 0.45)}
+    fill = {"facecolor": to_rgba(colour, 0.35), "edgecolor": to_rgba(colour, 0.6)}
     axes.fill_between(x, lows, highs, label=_label(variable, reader), linewidth=1, **fill)
-    if centre:
-        axes.plot(x, [(low + high) / 2 for low, high in zip(lows, highs, strict=True)], color=colour, linewidth=1.6)
 
 
-def _whiskers(
-    axes: Axes, x: Sequence[float], brackets: Sequence[Interval], variable: Variable, label: str, linestyle: str
-) -> None:
+def _whiskers(axes: Axes, x: Sequence[float], brackets: Sequence[Interval], variable: Variable, label: str) -> None:
     ends = [(bracket.low, bracket.low if bracket.high is None else bracket.high) for bracket in brackets]
     colour = COLOURS[variable]
     axes.vlines(x, [low for low, _ in ends], [high for _, high in ends], color=colour, linewidth=0.9)
-    style = {"color": colour, "marker": MARKERS[variable], "markerfacecolor": "white", "linestyle": linestyle}
+    style = {"color": colour, "marker": MARKERS[variable], "markerfacecolor": "white", "linestyle": "--"}
     axes.plot(x, [(low + high) / 2 for low, high in ends], label=label, markersize=4, linewidth=1.1, **style)
 
 
