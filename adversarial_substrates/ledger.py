@@ -63,6 +63,10 @@ class Ledger:
         entry = self.content.claims.get(claim_id)
         return [self.path.parent / spec for spec in entry.specs] if entry else []
 
+    def banked_against(self, spec_name: str) -> list[str]:
+        """The claims that the spec of this name refutes. A spec's name holds a hash of its content."""
+        return [claim for claim in self.content.claims if spec_name in (path.stem for path in self.banked(claim))]
+
     def known_failure(self, substrate: str, check_key: str) -> str | None:
         return self.content.known_failures.get(substrate, {}).get(check_key)
 

@@ -44,6 +44,12 @@ def expectation(check: Check, ledger: Ledger, declared: Mapping[str, str] | None
         # A user's substrate may share a built-in's name, and a built-in may be run at another size.
         if built_in is None or built_in.subunit is substrate.subunit:
             return Expectation(reason, check.study.protocol == FROZEN and built_in in (None, substrate))
+    if check.study and (banked := ledger.banked_against(check.subject)):
+        if check.name in banked:
+            return Expectation(f"banked against {check.name}", check.study.protocol == FROZEN)
+        # A counterexample is built to break a claim, and owes neither the gates nor their preflight.
+        if check.kind == "gate" or check.name == "void_underpowered":
+            return Expectation(f"banked against {', '.join(banked)}", False)
     claim_id = {"claim": check.name, "search": check.subject}.get(check.kind)
     if claim_id and ledger.standing(claim_id) == "refuted":
         return Expectation(f"{claim_id} is already refuted", False)
