@@ -1,0 +1,56 @@
+"""What the witnesses found in recorded data, as it stands in the report."""
+
+from collections.abc import Mapping, Sequence
+
+from law_core.documents import Model
+from law_core.substrate import Variable
+
+
+class Score(Model):
+    """The best witness's recovery on unseen rows. `low` bounds the best possible reader; `high`, this one alone."""
+
+    witness: str
+    # Negative where the witness does worse than a blind guess.
+    score: float
+    low: float
+    high: float
+
+
+class LearningPoint(Model):
+    rows: int
+    score: float
+
+
+class Readout(Model):
+    """One variable at one λ."""
+
+    lam: float
+    rows: int
+    # The independent units among those rows.
+    groups: int
+    best: Score
+    # The same witnesses on shuffled labels.
+    null: Score
+    # The best witness's score against the rows that it learnt from.
+    learning_curve: Sequence[LearningPoint]
+
+
+class Detection(Model):
+    """The weakest planted signal, as a recovery, that was caught in every trial; None if none was."""
+
+    lam: float
+    trials: int
+    weakest_caught: float | None
+
+
+class RecordedResult(Model):
+    # Of the table as it was given, before any averaging.
+    rows: int
+    features: int
+    classes: Sequence[str]
+    confidence: float
+    # One for each λ.
+    readouts: Mapping[Variable, Sequence[Readout]]
+    # These two are about the largest λ.
+    detection: Mapping[Variable, Detection]
+    statements: Mapping[Variable, str]
