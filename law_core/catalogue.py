@@ -1,7 +1,22 @@
-"""The built-in substrates, by name."""
+"""The built-in substrates, by name. Listing one here is all it takes; none simulates anything until it is used."""
 
+from law_core.paper.corona import CORONA
 from law_core.paper.slate import SLATE
 from law_core.paper.synthetic import S0_V1
+from law_core.portfolio import aharonov_bohm, gate_zero, mesa, navier_stokes, sabra, syndrome, vortices
+from law_core.portfolio.row import Row
 from law_core.substrate import Substrate
 
-BUILT_IN: dict[str, Substrate] = {substrate.name: substrate for substrate in (*SLATE, S0_V1)}
+PORTFOLIO: tuple[Row, ...] = (
+    aharonov_bohm.ROW,
+    syndrome.ROW,
+    vortices.ROW,
+    sabra.ROW,
+    navier_stokes.ROW,
+    mesa.ROW,
+    gate_zero.ROW,
+)
+
+BUILT_IN: dict[str, Substrate] = {
+    substrate.name: substrate for substrate in (*SLATE, S0_V1, CORONA, *(row.substrate for row in PORTFOLIO))
+}

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.interpolate import CubicSpline
-from scipy.special import airy
+from scipy.special import airy, j1
 
 from law_core.arrays import Floats
 
@@ -13,6 +13,12 @@ from law_core.arrays import Floats
 def fold_intensity(scale: Floats, offsets: Floats) -> Floats:
     """Ai² beside a fold caustic: one row per fringe scale, one column per offset from the edge."""
     return np.square(airy(-np.outer(scale, offsets))[0])
+
+
+def corona_intensity(size_parameters: Floats, angles: Floats) -> Floats:
+    """A disc's Airy pattern, 1 on the axis: one row per size parameter 2πa/λ, one column per angle above 0."""
+    x = np.outer(size_parameters, np.sin(angles))
+    return np.square(2 * j1(x) / x)
 
 
 class SizeTable:
