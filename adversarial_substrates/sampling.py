@@ -1,18 +1,33 @@
-"""Seeded batches of a Hypothesis test that records what it finds and never raises for it."""
+"""Seeded Hypothesis runs that record what they find and never raise for it: batches, and independent draws."""
 
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.spec import Spec
+from law_core.errors import InvalidInput
+
+# A spec of the default grammar uses a few dozen bytes; Hypothesis stops reading at 8,192.
+BYTES_PER_DRAW = 4096
+MOST_REJECTIONS = 2000
 
 
 def batches(test: Callable[[], None], examples: int) -> Callable[[int], None]:
     """Give a `@given` test its settings, and return a function that runs one batch of it from a seed."""
+    configured = _configured(test, examples)
+
+    def run(batch_seed: int) -> None:
+        seed(batch_seed)(configured)()
+
+    return run
+
+
+def _configured(test: Callable[[], None], examples: int) -> Any:
     # Every field is set, since CI=true and a user's own profile would change the defaults.
-    configured: Any = settings(
+    return settings(
         max_examples=examples,
         phases=[Phase.generate],
         derandomize=False,
@@ -25,11 +40,6 @@ def batches(test: Callable[[], None], examples: int) -> Callable[[int], None]:
         suppress_health_check=list(HealthCheck),
     )(test)
 
-    def run(batch_seed: int) -> None:
-        seed(batch_seed)(configured)()
-
-    return run
-
 
 def draw(strategy: SearchStrategy[Spec], examples: int, batch_seed: int) -> list[Spec]:
     """One batch of specs. Every batch starts with the same simplest one."""
@@ -41,3 +51,32 @@ def draw(strategy: SearchStrategy[Spec], examples: int, batch_seed: int) -> list
 
     batches(collect, examples)(batch_seed)
     return drawn
+
+
+def independent_draws(strategy: SearchStrategy[Spec]) -> Callable[[np.random.Generator], Spec]:
+    """A function that draws one spec from a random stream, and from nothing else.
+
+    A batch mutates its earlier examples and mixes in constants from whichever modules are imported. That would
+    spoil a confidence bound and differ between workers, so the strategy is fed random bytes as a fuzzer would.
+    """
+    drawn: list[object] = []
+
+    @given(strategy)
+    def collect(spec: Spec) -> None:
+        drawn.append(spec)
+
+    feed = _configured(collect, 1).hypothesis.fuzz_one_input
+
+    def draw_one(rng: np.random.Generator) -> Spec:
+        for _ in range(MOST_REJECTIONS):
+            try:
+                feed(rng.bytes(BYTES_PER_DRAW))
+            except Exception as error:
+                raise InvalidInput(f"the strategy raised {type(error).__name__}: {error}") from error
+            if drawn:
+                if isinstance(spec := drawn.pop(), Spec):
+                    return spec
+                raise InvalidInput(f"the strategy drew a {type(spec).__name__}. Give a strategy of Spec objects.")
+        raise InvalidInput(f"the strategy rejected {MOST_REJECTIONS:,} draws in a row. Loosen its filters.")
+
+    return draw_one

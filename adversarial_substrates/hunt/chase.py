@@ -1,0 +1,120 @@
+"""The hunt of one claim: what its rows so far call for next.
+
+Rows arrive in any order, but candidates are settled one at a time in the order of their episodes, and an episode
+starts only once its share of the budget is certain. So the finds do not depend on the number of workers.
+"""
+
+from adversarial_substrates.hunt import episodes
+from adversarial_substrates.hunt.jobs import Explore, Job, Settle
+from adversarial_substrates.hunt.mechanisms import Mechanism
+from adversarial_substrates.hunt.rows import FAILURES, Row
+from adversarial_substrates.hunt.tally import Tally, closeness
+
+# With this many candidates waiting, more screening would only lengthen the queue.
+LONGEST_QUEUE = 32
+MOST_OPEN_EPISODES = 100_000
+SETTLING = -1
+
+
+class Chase:
+    def __init__(self, budget: int | None) -> None:
+        self.tally = Tally()
+        self.mechanisms: list[Mechanism] = []
+        # A find that is confirmed and still to be shrunk.
+        self.unshrunk: Row | None = None
+        self.candidates: dict[tuple[int, int], Row] = {}
+        # Screened violations whose confirmation crashed or hung, so that nothing is known of them.
+        self.unconfirmable = 0
+        # The episodes that a worker has now, and SETTLING.
+        self.busy: set[int] = set()
+        self._budget = budget
+        self._open: dict[int, list[Row]] = {}
+        self._episodes = 0
+
+    @property
+    def finds(self) -> list[Mechanism]:
+        return [*self.mechanisms, *([Mechanism(self.unshrunk)] if self.unshrunk else [])]
+
+    def next_job(self, *, closing: bool = False) -> Job | None:
+        """When the time is up, `closing` leaves only the work on which the claim's standing depends."""
+        job = self._settlement(closing) or (None if closing else self._exploration())
+        if job:
+            self.busy.add(_slot(job))
+        return job
+
+    def release(self, job: Job) -> None:
+        self.busy.remove(_slot(job))
+
+    def take(self, row: Row) -> None:
+        """Raises ValueError for a row that cannot follow those before it."""
+        if row.is_screen:
+            self._take_screen(row)
+        elif row.stage == "confirm" and self.candidates.pop(row.place, None):
+            self.unshrunk = row if row.outcome == "violated" else None
+            self.unconfirmable += row.outcome in FAILURES
+        elif row.stage == "shrink" and self.unshrunk:
+            self.mechanisms.append(Mechanism(row if row.outcome == "violated" else self.unshrunk))
+            self.unshrunk, waiting, self.candidates = None, self.candidates, {}
+            for candidate in waiting.values():
+                self._queue(candidate)
+        else:
+            raise ValueError(f"nothing awaits this {row.stage}")
+        self.tally.add(row)
+
+    def _take_screen(self, row: Row) -> None:
+        while self._episodes <= row.episode < self._episodes + MOST_OPEN_EPISODES:
+            self._open_episode()
+        history = self._open.get(row.episode)
+        if history is None or row.step != len(history):
+            raise ValueError(f"step {row.step} of episode {row.episode} is out of order")
+        history.append(row)
+        if row.outcome == "violated":
+            self._queue(row)
+        if episodes.is_over(history):
+            del self._open[row.episode]
+            # The screen leaves a slight violation undecided, so a fruitless episode's best gets the thorough look.
+            suspects = [seen for seen in history if seen.in_scope and seen.outcome != "holds"]
+            if suspects and all(seen.outcome == "undecided" for seen in suspects):
+                self._queue(min(suspects, key=closeness))
+
+    def _queue(self, row: Row) -> None:
+        known = (mechanism for mechanism in self.mechanisms if row.outcome == "violated" and mechanism.explains(row))
+        if mechanism := next(known, None):
+            mechanism.alike += 1
+        else:
+            self.candidates[row.place] = row
+
+    def _settlement(self, closing: bool) -> Settle | None:
+        if SETTLING in self.busy:
+            return None
+        if self.unshrunk:
+            return Settle(self.unshrunk)
+        if not self.candidates or (closing and self.mechanisms):
+            return None
+        first = self.candidates[min(self.candidates)]
+        earlier_to_come = not closing and self._room() > 0 and any(episode < first.episode for episode in self._open)
+        return None if earlier_to_come else Settle(first)
+
+    def _exploration(self) -> Explore | None:
+        if (room := self._room()) <= 0:
+            return None
+        episode = next((episode for episode in self._open if episode not in self.busy), None)
+        if episode is None:
+            promised = sum(episodes.LENGTH - len(history) for history in self._open.values())
+            may_overspend = self._open and room < promised + episodes.LENGTH
+            if may_overspend or len(self.candidates) >= LONGEST_QUEUE:
+                return None
+            episode = self._open_episode()
+        return Explore(episode, tuple(self._open[episode]), room)
+
+    def _open_episode(self) -> int:
+        self._open[self._episodes] = []
+        self._episodes += 1
+        return self._episodes - 1
+
+    def _room(self) -> int:
+        return MOST_OPEN_EPISODES * episodes.LENGTH if self._budget is None else self._budget - self.tally.examples
+
+
+def _slot(job: Job) -> int:
+    return job.episode if isinstance(job, Explore) else SETTLING

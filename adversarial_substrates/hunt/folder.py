@@ -1,0 +1,121 @@
+"""A hunt's folder: what it hunts, a log of every judged substrate, and the spec files of its finds."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from io import FileIO
+from pathlib import Path
+from typing import ClassVar
+
+from filelock import FileLock, Timeout
+from pydantic import Field, ValidationError
+
+from adversarial_substrates.hunt.rows import Row
+from law_core import limits
+from law_core.documents import Document
+from law_core.errors import InvalidInput
+
+PLAN, LOG, REPORT = "hunt.json", "judged.jsonl", "report.json"
+LONGEST_LINE = 2**16
+SHELVES = {"confirm": "confirmed", "shrink": "finds"}
+
+
+class FolderInUse(InvalidInput):
+    """Another hunt holds the folder."""
+
+
+class Plan(Document):
+    """Everything that decides the rows. A folder is resumed only under the same plan."""
+
+    kind_of_file: ClassVar[str] = "hunt plan"
+
+    seed: int = Field(ge=0, le=limits.MAX_SEED)
+    # By id, a digest of the claim's code.
+    claims: Mapping[str, str]
+    # A digest of the user's strategy, if there is one.
+    strategy: str | None
+    max_k: int
+
+
+class Folder:
+    def __init__(self, path: Path, log: FileIO) -> None:
+        self.path, self._log = path, log
+
+    def adopt(self, wanted: Plan, *, any_seed: bool) -> Plan:
+        """The plan of this folder, which must be the wanted one if the folder has been used."""
+        file = self.path / PLAN
+        if not file.exists() and not os.fstat(self._log.fileno()).st_size:
+            wanted.save(file)
+        plan = Plan.load(file)
+        differing = [
+            name for name, value in plan if value != getattr(wanted, name) and (name != "seed" or not any_seed)
+        ]
+        if differing:
+            raise InvalidInput(
+                f"{self.path} holds a hunt with another {' and '.join(differing)}, or one whose code has changed. "
+                "Repeat its command to resume it, or choose a new --out."
+            )
+        return plan
+
+    def replay(self, take: Callable[[Row], None]) -> None:
+        """Feed the logged rows to `take`. A last line that a kill tore is cut off, to be judged again."""
+        whole = 0
+        with (self.path / LOG).open("rb") as lines:
+            for number, line in enumerate(iter(lambda: lines.readline(LONGEST_LINE), b""), start=1):
+                if not line.endswith(b"\n") and len(line) < LONGEST_LINE:
+                    break
+                try:
+                    take(row := Row.model_validate_json(line))
+                except ValueError as error:
+                    why = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
+                    raise InvalidInput(
+                        f"line {number} of {self.path / LOG} is damaged ({why}). "
+                        "Delete it and the lines after it, or choose a new --out."
+                    ) from error
+                self._keep_find(row)
+                whole += len(line)
+        self._log.truncate(whole)
+
+    def record(self, rows: Sequence[Row]) -> None:
+        """A find's own file is written first and synced, so that it outlives whatever happens to the log."""
+        for row in rows:
+            self._keep_find(row)
+        unwritten = "".join(row.model_dump_json() + "\n" for row in rows).encode()
+        size = os.fstat(self._log.fileno()).st_size
+        try:
+            while unwritten:
+                unwritten = unwritten[self._log.write(unwritten) :]
+        except OSError as error:
+            with suppress(OSError):
+                self._log.truncate(size)
+            raise InvalidInput(f"cannot write {self.path / LOG}: {error.strerror or error}") from error
+
+    def spec_file(self, row: Row, shelf: str | None = None) -> Path:
+        return self.path / (shelf or SHELVES[row.stage]) / row.claim / f"{row.spec.name}.json"
+
+    def _keep_find(self, row: Row) -> None:
+        if row.outcome == "violated" and not row.is_screen and not self.spec_file(row).exists():
+            try:
+                row.spec.save(self.spec_file(row))
+            except InvalidInput as error:
+                # With nowhere to save it, the find lives on in the message.
+                raise InvalidInput(f"{error}. It breaks {row.claim}: {row.spec.model_dump_json()}") from error
+
+
+@contextmanager
+def open_folder(path: Path) -> Iterator[Folder]:
+    with ExitStack() as stack:
+        try:
+            path.mkdir(parents=True, exist_ok=True)
+            if not (path / PLAN).exists() and (path / REPORT).exists():
+                raise InvalidInput(
+                    f"{path} is not a hunt's folder, and its {REPORT} would be lost. Choose a new --out."
+                )
+            # The system frees this lock if its holder is killed.
+            stack.enter_context(FileLock(path / ".hunt.lock", timeout=0))
+            log = stack.enter_context(FileIO(path / LOG, "a"))
+        except Timeout as error:
+            raise FolderInUse(f"another hunt is running in {path}. Wait for it, or choose a new --out.") from error
+        except OSError as error:
+            raise InvalidInput(f"cannot write to {path}: {error.strerror or error}") from error
+        yield Folder(path, log)

@@ -1,0 +1,85 @@
+"""One judged substrate. The rows in a hunt's log are its whole state."""
+
+import re
+from typing import Literal, Self
+
+from pydantic import Field
+
+from adversarial_substrates.spec import Spec
+from law_core.claims import Judgement, Outcome
+from law_core.documents import Model
+
+Stage = Literal["unguided", "guided", "confirm", "shrink"]
+Failure = Literal["crashed", "hung", "nan"]
+FAILURES: tuple[Failure, ...] = ("crashed", "hung", "nan")
+
+# A fact's margin is infinite, and JSON has no such number.
+WIDEST_MARGIN = 1e6
+LONGEST_EVIDENCE = 2000
+# A screen decides most margins that are wider than this.
+RESOLUTION = 0.03
+
+
+class Row(Model):
+    claim: str
+    # A confirmation and a shrink repeat the episode and step of the screen that they follow up.
+    episode: int = Field(ge=0)
+    step: int = Field(ge=0)
+    stage: Stage
+    outcome: Outcome | Failure = "crashed"
+    margin: float | None = None
+    premise_margin: float | None = None
+    # None unless the substrate is in scope.
+    conclusion_margin: float | None = None
+    # The scores that a failed conclusion quotes, which tell the halves of a conjunction apart.
+    fails_on: tuple[str, ...] = ()
+    evidence: str = ""
+    seconds: float = 0.0
+    # The hunt's own clock, which stands still between runs.
+    elapsed: float = 0.0
+    spec: Spec
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.episode, self.step
+
+    @property
+    def is_screen(self) -> bool:
+        return self.stage in ("unguided", "guided")
+
+    @property
+    def in_scope(self) -> bool:
+        return self.conclusion_margin is not None
+
+    @property
+    def gap(self) -> float:
+        """The conclusion's margin, as far as it can be believed.
+
+        One that lies far below zero and still decides nothing is the middle of a wide bracket. A search that
+        took it at its word would end up wherever the reader is weakest.
+        """
+        margin = self.conclusion_margin or 0.0
+        if self.outcome == "undecided":
+            return abs(margin + RESOLUTION) - RESOLUTION
+        return abs(margin) if self.outcome == "holds" else margin
+
+    def judged(self, judgement: Judgement, seconds: float) -> Self:
+        conclusion = judgement.conclusion
+        margins = {
+            "margin": judgement.margin,
+            "premise_margin": judgement.premise.margin,
+            "conclusion_margin": conclusion.margin if conclusion else None,
+        }
+        finite = {
+            name: min(max(float(margin), -WIDEST_MARGIN), WIDEST_MARGIN)
+            for name, margin in margins.items()
+            if margin is not None
+        }
+        failed = conclusion.evidence if conclusion and judgement.outcome == "violated" else ""
+        fails_on = tuple(sorted(set(re.findall(r"\b(cont|disc)\(", failed))))
+        measured = self.model_copy(update={**finite, "fails_on": fails_on})
+        return measured.ended(judgement.outcome, judgement.evidence, seconds)
+
+    def ended(self, outcome: Outcome | Failure, evidence: str, seconds: float) -> Self:
+        text = str(evidence)[:LONGEST_EVIDENCE].encode(errors="replace").decode()
+        return self.model_copy(update={"outcome": outcome, "evidence": text, "seconds": round(seconds, 4)})

@@ -1,0 +1,60 @@
+"""Deliberately over-stated claims, each broken by about one unguided draw in a thousand, or fewer."""
+
+from law_core.claims import Claim
+from law_core.claims.words import each, negated, resists
+from law_core.findings import compare
+from law_core.signature import magnitude
+
+# Small ensembles keep an evaluation to a few milliseconds.
+MOST_K = 16
+
+
+def moment(measure, threshold, *, at_least):
+    """A premise on the sub-unit's moments at the largest spread."""
+
+    def premise(trial):
+        value = measure(trial.signature(trial.protocol.lambdas[-1]))
+        return compare(measure.__name__, value, threshold, at_least=at_least, scale=abs(value) + threshold)
+
+    return premise
+
+
+def recovers(variable, threshold, *, at_least, one_unit=False):
+    def word(trial):
+        reader = trial.one_unit if one_unit else trial.ideal
+        return reader.compare(variable, trial.protocol.lambdas[-1], threshold, at_least=at_least)
+
+    return word
+
+
+def grain(signature):
+    return signature.grain
+
+
+# The search was tuned on these.
+TUNING = (
+    Claim(
+        "barely-visible-survives",
+        "a linear reader's share is at least 0.075 ⇒ does not resist",
+        moment(magnitude.linear_share, 0.075, at_least=True),
+        negated(resists),
+        needs=("cont",),
+    ),
+    Claim(
+        "dim-resists",
+        "the contrast is at most 0.18, on a fine-grained floor ⇒ resists",
+        each(moment(magnitude.contrast, 0.18, at_least=False), moment(grain, 1.5, at_least=False)),
+        resists,
+        needs=("cont",),
+    ),
+    Claim(
+        "averaging-gains-little",
+        "one sub-unit gives cont ≤ 0.2 ⇒ the average gives cont ≤ 0.8",
+        recovers("cont", 0.2, at_least=False, one_unit=True),
+        recovers("cont", 0.8, at_least=False),
+        needs=("cont",),
+        averaging=True,
+    ),
+)
+
+HELD_OUT = ()

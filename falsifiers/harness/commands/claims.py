@@ -1,0 +1,32 @@
+"""`shadowlaw claims`: the claims, and how the ledger says they stand."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from adversarial_substrates.ledger import Ledger
+from falsifiers.harness.cli import NOTHING_NEW
+from falsifiers.harness.report.summary import table
+from law_core.claims import CLAIMS
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--ledger", type=Path, metavar="FILE", help="use this ledger")
+
+
+def run(args: Namespace) -> int:
+    ledger = Ledger.find(Path.cwd(), args.ledger)
+    ids = list(dict.fromkeys([*CLAIMS, *ledger.content.claims]))
+    rows = [
+        (claim_id, ledger.standing(claim_id), CLAIMS[claim_id].says if claim_id in CLAIMS else "a claim of your own")
+        for claim_id in ids
+    ]
+    print(*table([("claim", "standing", "says"), *rows]), sep="\n")
+    banked = [
+        (claim_id, f"{path}{'' if path.is_file() else ' (missing)'}")
+        for claim_id in ids
+        for path in ledger.banked(claim_id)
+    ]
+    if banked:
+        print("", *table([("claim", "banked counterexample"), *banked]), sep="\n")
+    print(f"\nFrom {ledger.path}. A claim stands until a counterexample is banked; that does not make it true.")
+    return NOTHING_NEW

@@ -1,0 +1,178 @@
+"""A hunt's report: for each claim, the ways it breaks or how close it came."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from shlex import join
+
+from adversarial_substrates import describe
+from adversarial_substrates.hunt.chase import Chase
+from adversarial_substrates.hunt.folder import Folder
+from adversarial_substrates.hunt.hunter import Hunter
+from adversarial_substrates.hunt.mechanisms import distinct
+from adversarial_substrates.hunt.rows import FAILURES, Row
+from adversarial_substrates.hunt.tally import CONFIDENCE, Tally, rate_bound
+from adversarial_substrates.ledger import Ledger
+from adversarial_substrates.search import COUNTS, LEAST_IN_SCOPE
+from falsifiers.harness.report.schema import ClaimReport, Report
+from falsifiers.harness.report.summary import table
+from law_core.claims import Claim
+from law_core.documents import Model
+from law_core.errors import InvalidInput
+from law_core.frozen.scores import library_versions
+
+MOST_LISTED = 5
+
+
+class Exhibit(Model):
+    # None where the file could not be written; the log has the spec.
+    spec: str | None
+    substrate: str
+    formula: str
+    outcome: str
+    # The conclusion's, since a search keeps to the edge of the premise on purpose.
+    margin: float | None
+    evidence: str
+
+
+class MechanismReport(Exhibit):
+    mechanism: str
+    shrunk: bool
+    # Further candidates with the same traits. Most were screened only.
+    alike: int
+
+
+class UnguidedRate(Model):
+    draws: int
+    # As screened.
+    violations: int
+    # Undecided, crashed, hung or NaN.
+    unknown: int
+    confidence: float
+    at_most: float
+    at_most_if_unknown_violate: float
+
+
+class HuntReport(Model):
+    seed: int
+    mechanisms: Sequence[MechanismReport]
+    closest_calls: Sequence[Exhibit]
+    unguided: UnguidedRate
+    # Candidates that have no confirmation either way.
+    unsettled: int
+    failures: Mapping[str, int]
+    first_failure: Exhibit | None
+
+
+def hunt_report(hunter: Hunter, claims: Sequence[Claim], ledger: Ledger, seed: int) -> Report:
+    """This also writes the spec files of the closest calls and of the first failure."""
+    parts = {claim.id: _claim_report(claim, hunter.chases[claim.id], hunter.folder, ledger, seed) for claim in claims}
+    complete = hunter.finished and all(part.standing != "incomplete" for part in parts.values())
+    return Report(complete=complete, claims=parts, versions=library_versions())
+
+
+def _claim_report(claim: Claim, chase: Chase, folder: Folder, ledger: Ledger, seed: int) -> ClaimReport:
+    tally, unsettled = chase.tally, len(chase.candidates) + chase.unconfirmable
+    mechanisms = [
+        MechanismReport(
+            **dict(_exhibit(found.find, folder)),
+            mechanism=found.words,
+            shrunk=found.find.stage == "shrink",
+            alike=found.alike,
+        )
+        for found in distinct(chase.finds)
+    ]
+    survived = tally.in_scope >= LEAST_IN_SCOPE and not unsettled
+    return ClaimReport(
+        says=claim.says,
+        standing="refuted" if mechanisms else "stands" if survived else "incomplete",
+        **{name: getattr(tally, name) for name in COUNTS},
+        counterexamples=[found.spec for found in mechanisms if found.spec],
+        news="NEW COUNTEREXAMPLE" if mechanisms and ledger.standing(claim.id) == "stands" else None,
+        hunt=HuntReport(
+            seed=seed,
+            mechanisms=mechanisms,
+            closest_calls=[] if mechanisms else [_exhibit(row, folder, "closest") for row in tally.closest_calls],
+            unguided=_unguided_rate(tally),
+            unsettled=unsettled,
+            failures={failure: tally.failures[failure] for failure in FAILURES},
+            first_failure=_exhibit(tally.first_failure, folder, "failed") if tally.first_failure else None,
+        ),
+    )
+
+
+def _exhibit(row: Row, folder: Folder, shelf: str | None = None) -> Exhibit:
+    path = folder.spec_file(row, shelf)
+    with suppress(InvalidInput):
+        if not path.exists():
+            row.spec.save(path)
+    return Exhibit(
+        spec=str(path) if path.exists() else None,
+        substrate=describe.sentence(row.spec),
+        formula=describe.formula(row.spec),
+        outcome=row.outcome,
+        margin=row.conclusion_margin,
+        evidence=row.evidence,
+    )
+
+
+def _unguided_rate(tally: Tally) -> UnguidedRate:
+    draws, violations = tally.unguided.total(), tally.unguided["violated"]
+    unknown = sum(tally.unguided[outcome] for outcome in ("undecided", *FAILURES))
+    return UnguidedRate(
+        draws=draws,
+        violations=violations,
+        unknown=unknown,
+        confidence=CONFIDENCE,
+        at_most=rate_bound(violations, draws),
+        at_most_if_unknown_violate=rate_bound(violations + unknown, draws),
+    )
+
+
+def hunt_summary(report: Report, names: Mapping[str, str], ledger: Ledger, options: Sequence[str]) -> Iterator[str]:
+    """`names` are the claims as the user named them, and `options` go on the end of each suggested command."""
+    rows = []
+    for claim_id, claim in report.claims.items():
+        hunt = claim.hunt
+        assert isinstance(hunt, HuntReport)
+        yield f"\n{claim_id}: {claim.says}"
+        yield from _ways(hunt) if hunt.mechanisms else _survival(claim, hunt)
+        if claim.counterexamples:
+            arguments = [claim.counterexamples[0], "--claim", names[claim_id], *options]
+            yield f"  replay: {join(['shadowlaw', 'check', *arguments])}"
+            if claim.news:
+                yield f"  bank:   {join(['shadowlaw', 'bank', *arguments])}"
+        if hunt.first_failure:
+            counts = ", ".join(f"{count} {failure}" for failure, count in hunt.failures.items() if count)
+            yield f"  no answer: {counts}. The first: {hunt.first_failure.evidence} ({hunt.first_failure.spec})"
+        note = claim.news or ("refuted in the ledger" if ledger.standing(claim_id) == "refuted" else "")
+        rows.append((claim_id, claim.standing, claim.examples, claim.in_scope, len(hunt.mechanisms), note))
+    yield ""
+    yield from table([("claim", "in this hunt", "tried", "in scope", "mechanisms", ""), *rows], right=(2, 3, 4))
+
+
+def _ways(hunt: HuntReport) -> Iterator[str]:
+    for number, found in enumerate(hunt.mechanisms[:MOST_LISTED], start=1):
+        remarks = [*([f"{found.alike} more alike"] if found.alike else []), *([] if found.shrunk else ["not shrunk"])]
+        yield f"  {number}. {found.mechanism}" + (f" ({', '.join(remarks)})" if remarks else "")
+        if number == 1:
+            yield f"     {found.substrate}"
+            yield f"     {found.evidence}"
+        yield f"     {found.spec}"
+    if len(hunt.mechanisms) > MOST_LISTED:
+        yield f"  … and {len(hunt.mechanisms) - MOST_LISTED} more in the report"
+
+
+def _survival(claim: ClaimReport, hunt: HuntReport) -> Iterator[str]:
+    rate = hunt.unguided
+    if claim.in_scope < LEAST_IN_SCOPE:
+        yield f"  not tested: {claim.in_scope} substrates were in scope, and a test needs {LEAST_IN_SCOPE}"
+    else:
+        yield (
+            f"  no counterexample. {rate.violations} of {rate.draws} unguided draws screened as violations: a rate of "
+            f"at most {rate.at_most:.2g} at {rate.confidence:.0%} confidence"
+            + (f" ({rate.at_most_if_unknown_violate:.2g} if the {rate.unknown} unknown ones are)" * bool(rate.unknown))
+        )
+    if hunt.unsettled:
+        yield f"  {hunt.unsettled} candidates have no confirmation either way"
+    for call in hunt.closest_calls:
+        yield f"  close call, margin {call.margin:+.3f} ({call.outcome}): {call.spec}"
