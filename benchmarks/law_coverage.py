@@ -1,7 +1,7 @@
 """For what share of the whole grammar's readable variables do the standing claims predict the side of the gate?"""
 
 import argparse
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import islice
 
 from adversarial_substrates.build import build
@@ -9,7 +9,7 @@ from adversarial_substrates.strategies import specs
 from benchmarks.surveying import survey
 from law_core import Protocol, thresholds
 from law_core.claims import CLAIMS, Trial, words
-from law_core.ideal.effort import SCREEN
+from law_core.ideal.effort import CONFIRM, SCREEN
 from law_core.store import Store
 
 READABLE = {"cont": thresholds.CONT_READABLE, "disc": thresholds.DISC_DETERMINED}
@@ -21,15 +21,25 @@ PREDICTORS = {
 
 
 def examine(spec, protocol):
-    """(variable, predicted, measured) for each readable variable; None is no prediction, or undecided."""
-    substrate = build(spec)
-    trial = Trial(substrate, Protocol((0, protocol.lambdas[-1]), seed=protocol.seed), SCREEN, Store())
-    found = []
-    for variable in substrate.variables:
-        if trial.ideal.compare(variable, 0.0, READABLE[variable], at_least=True).truth:
+    """For each readable variable: whether a claim predicts its side of the gate, and whether that is the side."""
+    ends = Protocol((0, protocol.lambdas[-1]), seed=protocol.seed)
+    quick, thorough = (Trial(build(spec), ends, effort, Store()) for effort in (SCREEN, CONFIRM))
+    found = {}
+    for variable in spec.carried:
+        if quick.ideal.compare(variable, 0.0, READABLE[variable], at_least=True).truth:
             gate, passes, fails = PREDICTORS[variable]
-            predicted = CLAIMS[passes].premise(trial).truth or (False if CLAIMS[fails].premise(trial).truth else None)
-            found.append((variable, predicted, gate(trial).truth))
+            predicted = CLAIMS[passes].premise(quick).truth or (False if CLAIMS[fails].premise(quick).truth else None)
+            if (measured := gate(quick).truth) is None:
+                measured = gate(thorough).truth
+            found[variable] = (
+                "side unknown"
+                if measured is None
+                else "no prediction"
+                if predicted is None
+                else "right"
+                if predicted == measured
+                else "wrong"
+            )
     return found
 
 
@@ -39,25 +49,17 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
-    tallies = {"cont": Counter(), "disc": Counter(), "all": Counter()}
-    for _, found in islice(survey(specs(), examine, options.seed, options.jobs), options.substrates):
-        for variable, predicted, measured in found:
-            kind = (
-                "no prediction"
-                if predicted is None
-                else "undecided"
-                if measured is None
-                else "right"
-                if predicted == measured
-                else "wrong"
-            )
-            for tally in (tallies[variable], tallies["all"]):
-                tally[kind] += 1
-    for name, tally in tallies.items():
-        shares = ", ".join(
-            f"{tally[kind] / tally.total():.1%} {kind}" for kind in ("right", "wrong", "undecided", "no prediction")
-        )
-        print(f"{name}: {tally.total()} readable pairs, {shares}")
+    tallies = defaultdict(Counter)
+    for spec, found in islice(survey(specs(), examine, options.seed, options.jobs), options.substrates):
+        for variable, kind in found.items():
+            groups = ["all readable variables", variable, f"K {'≥' if spec.k >= thresholds.AVERAGING_K else '<'} 16"]
+            for group in [*groups, "wholly readable substrates"] if len(found) == len(spec.carried) else groups:
+                tallies[group][kind] += 1
+    for name, tally in sorted(tallies.items()):
+        kinds = ("right", "wrong", "no prediction", "side unknown")
+        shares = ", ".join(f"{tally[kind] / tally.total():.1%} {kind}" for kind in kinds)
+        known = tally["right"] / (tally.total() - tally["side unknown"])
+        print(f"{name}: {tally.total()} pairs, {shares}; right for {known:.1%} of those whose side is known")
 
 
 if __name__ == "__main__":

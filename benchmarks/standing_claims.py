@@ -19,8 +19,8 @@ LOOSENED = {
     "separated-classes-survive": SEPARATED,
     "merged-classes-are-lost": partial(repaired.merged, slack=2),
     "visible-continuous-survives": partial(repaired.visible, slack=2),
-    "floor-crossover": each(FAINT, repaired.fine_grained, SEPARATED),
-    "buried-continuous-resists": each(FAINT, repaired.fine_grained),
+    "floor-crossover": each(repaired.fine_grained, FAINT, SEPARATED),
+    "buried-continuous-resists": each(repaired.fine_grained, FAINT),
 }
 
 
@@ -51,7 +51,8 @@ def main():
         tally = search(claim, options.in_scope, options)
         print(
             f"{claim.id}: {tally['violated']} violations in {tally['in_scope']} in scope "
-            f"({tally['in_scope'] / tally['tried']:.0%} of draws), {tally['undecided'] / tally['in_scope']:.1%} undecided",
+            f"({tally['in_scope'] / tally['tried']:.0%} of draws), "
+            f"{tally['undecided'] / tally['in_scope']:.1%} undecided",
             flush=True,
         )
         if claim.id in LOOSENED:

@@ -4,7 +4,7 @@ from itertools import count
 
 from joblib import Parallel, delayed
 
-from adversarial_substrates.sampling import draw
+from adversarial_substrates.sampling import independent_draws
 from law_core import Protocol
 from law_core.streams import spawned
 
@@ -12,14 +12,11 @@ BATCH = 100
 
 
 def survey(strategy, examine, seed, jobs=-1):
-    """An endless stream of (spec, examine(spec, protocol)). No spec comes twice, and each has its own seed."""
-    seen = set()
+    """An endless stream of (spec, examine(spec, protocol)), from independent draws with a seed each."""
+    draw = independent_draws(strategy)
     with Parallel(jobs) as parallel:
         for batch in count():
             rng = spawned(seed, "survey", batch)
-            fresh = [
-                spec for spec in dict.fromkeys(draw(strategy, BATCH, int(rng.integers(2**62)))) if spec not in seen
-            ]
-            seen.update(fresh)
-            protocols = [Protocol(seed=int(rng.integers(2**62))) for _ in fresh]
-            yield from zip(fresh, parallel(map(delayed(examine), fresh, protocols)), strict=True)
+            specs = [draw(rng) for _ in range(BATCH)]
+            protocols = [Protocol(seed=int(rng.integers(2**62))) for _ in specs]
+            yield from zip(specs, parallel(map(delayed(examine), specs, protocols)), strict=True)

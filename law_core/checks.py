@@ -155,7 +155,9 @@ def _gates(study: Study, readers: Sequence[ReaderName]) -> Iterator[Check]:
 
 def _resists(study: Study, name: ReaderName) -> Answer:
     reader = study.reader(name)
-    return Answer.of(gates.resists(reader), falsifies=gates.continuous_survives(reader).truth)
+    # What was never there has no half-life.
+    gate = gates.washed_out if study.substrate.blind else gates.resists
+    return Answer.of(gate(reader), falsifies=gates.continuous_survives(reader).truth)
 
 
 def _determined(study: Study, name: ReaderName) -> Answer:

@@ -8,11 +8,12 @@ from law_core.readers import Reader
 from law_core.substrate import Variable
 
 
-def readable(reader: Reader) -> Finding:
+def readable(reader: Reader, variables: Sequence[Variable] = ()) -> Finding:
     """The preflight: each variable that the substrate carries is recovered at λ = 0."""
     needed = {"cont": thresholds.CONT_READABLE, "disc": thresholds.DISC_DETERMINED}
     return all_of(
-        reader.compare(variable, 0.0, needed[variable], at_least=True) for variable in reader.substrate.variables
+        reader.compare(variable, 0.0, needed[variable], at_least=True)
+        for variable in variables or reader.substrate.variables
     ).named("readable")
 
 

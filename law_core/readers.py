@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from law_core.findings import Finding
-from law_core.substrate import Substrate, Variable
+from law_core.substrate import Variable
 
 ReaderName = Literal["frozen", "ideal"]
 READERS: tuple[ReaderName, ...] = ("frozen", "ideal")
@@ -20,9 +20,16 @@ class Interval(NamedTuple):
         return f"at least {self.low:.3f}" if self.high is None else f"[{self.low:.3f}, {self.high:.3f}]"
 
 
+class Hiding(Protocol):
+    """A substrate, or recorded data."""
+
+    @property
+    def variables(self) -> Sequence[Variable]: ...
+
+
 class Reader(Protocol):
     @property
-    def substrate(self) -> Substrate: ...
+    def substrate(self) -> Hiding: ...
 
     @property
     def lambdas(self) -> Sequence[float]: ...

@@ -57,6 +57,8 @@ class Substrate:
     sizes: Callable[[Units], Floats] | None = None
     # Declares that λ is meant to have no effect, which is otherwise taken for a mistake.
     ignores_spread: bool = False
+    # Declares that the clean shadow does not depend on x_c at all, so that x_c has no preflight and no half-life.
+    blind: bool = False
 
     def __post_init__(self) -> None:
         checked = {

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from law_core import gates, thresholds
+from law_core.blindness import blind_to_x_c
 from law_core.cell_facts import cell_digest, copies_of, sizes_drawn
-from law_core.findings import Finding, fact
+from law_core.findings import Finding, all_of, fact
 from law_core.frozen.scores import score_cell
 from law_core.readers import ReaderName
 from law_core.store import Store
@@ -54,6 +55,9 @@ def no_label_leak(study: Study) -> Finding:
 
 
 def powered(study: Study, reader: ReaderName) -> Finding:
+    if study.substrate.blind and study.substrate.x_d:
+        blind = blind_to_x_c(study.substrate, study.protocol.lambdas)
+        return all_of([blind, gates.readable(study.reader(reader), ["disc"])])
     return gates.readable(study.reader(reader))
 
 

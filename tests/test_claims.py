@@ -1,10 +1,9 @@
 """The claims' logic, on readers and signatures with set answers."""
 
-import math
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from law_core import InvalidInput, Protocol, Substrate
@@ -12,7 +11,8 @@ from law_core.claims import CLAIMS, Claim, Judgement, Trial, judge, repaired, sc
 from law_core.claims.claim import confirm, screen
 from law_core.findings import Finding
 from law_core.ideal.effort import CONFIRM, SCREEN
-from law_core.signature.moments import Signature
+from law_core.signature import linear, resolution
+from law_core.signature.resolution import Resolution
 from law_core.store import Store
 from tests.stubs import Curves, carrying, trial
 
@@ -161,17 +161,40 @@ def test_a_bad_claim_is_refused(fields, message):
         replace(CLAIMS["crossover"], **fields)
 
 
-X = np.linspace(-1, 1, 65)[1::2]
-X_VARIANCE = np.mean(X**2)
+PERFECT, NOTHING = Resolution(1, 1), Resolution(0, 0)
 
 
-def moments(gap=0.0, slope=0.0, swell=0.0, grain=0.0, classes=2):
-    """Classes `gap` apart in one feature; x_c in the mean of a second, and in the variance of a third."""
-    means = np.zeros((classes, len(X), 3))
-    means[..., 0], means[..., 1] = gap * np.arange(classes)[:, None], slope * X / np.sqrt(X_VARIANCE)
-    floors = np.tile(np.eye(3), (classes, len(X), 1, 1))
-    floors[..., 2, 2] = np.exp(swell * (X + 1))
-    return Signature(X, means, floors, grain)
+@dataclass
+class Moments:
+    """A signature reduced to the numbers that the premises ask of it."""
+
+    straight: float = 0.0
+    linear: float = 0.0
+    most: Resolution = PERFECT
+    least: Resolution = NOTHING
+    level: float = 1.0
+    grain: float = 0.0
+    lumpiness: float = 0.0
+    class_count: int = 2
+
+    def with_level_floor(self):
+        return replace(self, most=Resolution(self.level, 1))
+
+
+@pytest.fixture
+def _set_moments(monkeypatch):
+    monkeypatch.setattr(linear, "gap", lambda moments: moments.straight)
+    monkeypatch.setattr(linear, "share", lambda moments: moments.linear)
+    monkeypatch.setattr(resolution, "at_most", lambda moments: moments.most)
+    monkeypatch.setattr(resolution, "at_least", lambda moments: moments.least)
+
+
+def apart(widths):
+    return Resolution(0, 2 * NormalDist().cdf(widths / 2) - 1)
+
+
+def share(value):
+    return Resolution(value, 0)
 
 
 def at(*signatures):
@@ -180,62 +203,83 @@ def at(*signatures):
     return trial(Curves(FLAT, FLAT), signature=by_lam.__getitem__)
 
 
+CLEAR, BLURRED = Moments(straight=99, linear=1), Moments(most=Resolution(0, 0))
+
+
+@pytest.mark.usefixtures("_set_moments")
 @pytest.mark.parametrize(
     ("word", "asked", "truth"),
     [
-        (repaired.separated, at(moments(gap=4.51)), True),
-        (repaired.separated, at(moments(gap=4.49)), False),
-        (repaired.separated, at(moments(gap=4), moments(gap=9), moments(gap=9)), False),
-        (repaired.separated, at(moments(gap=9), moments(gap=4), moments(gap=9)), False),
-        (repaired.separated, at(moments(gap=5, classes=5)), False),
-        (repaired.separated, at(moments(gap=12.4, grain=9)), False),
-        (repaired.separated, at(moments(gap=12.6, grain=9)), True),
-        (repaired.merged, at(moments(gap=3.0)), True),
-        (repaired.merged, at(moments(gap=3.1)), False),
-        (repaired.merged, at(moments(gap=1), moments(gap=9), moments(gap=9)), True),
-        (repaired.merged, at(moments(gap=9), moments(gap=1), moments(gap=9)), True),
-        (repaired.merged, at(moments(gap=1, grain=9)), False),
-        (repaired.visible, at(moments(slope=0.38)), True),
-        (repaired.visible, at(moments(slope=9), moments(slope=9), moments(slope=0.36)), False),
-        (repaired.faint, at(moments(slope=9), moments(slope=9), moments(slope=0.32)), True),
-        (repaired.faint, at(moments(slope=0.33)), False),
-        (repaired.faint, at(moments(swell=2)), False),
-        (repaired.faded, at(moments(swell=2)), True),
-        (repaired.faded, at(moments(slope=0.33)), False),
-        (repaired.fine_grained, at(moments(grain=repaired.FINE_GRAIN)), True),
-        (repaired.fine_grained, at(moments(grain=repaired.FINE_GRAIN + 0.01)), False),
+        (repaired.separated, at(Moments(least=apart(4.51), grain=1.5, lumpiness=9)), True),
+        (repaired.separated, at(Moments(least=apart(4.51), grain=9, lumpiness=0.2)), True),
+        (repaired.separated, at(Moments(least=apart(7), grain=1.6, lumpiness=0.21)), False),
+        (repaired.separated, at(Moments(least=apart(4.49))), False),
+        (repaired.separated, at(Moments(straight=6.63)), True),
+        (repaired.separated, at(Moments(straight=6.61)), False),
+        (repaired.separated, at(Moments(straight=8.3, class_count=5)), False),
+        (repaired.separated, at(Moments(straight=12.48, grain=9, lumpiness=99)), False),
+        (repaired.separated, at(Moments(straight=12.5, grain=9, lumpiness=99)), True),
+        (repaired.separated, at(BLURRED, CLEAR, CLEAR), False),
+        (repaired.separated, at(CLEAR, BLURRED, CLEAR), False),
+        (repaired.merged, at(Moments(most=apart(3.59), grain=3, straight=7.2)), True),
+        (repaired.merged, at(Moments(most=apart(3.61))), False),
+        (repaired.merged, at(Moments(most=apart(1), grain=3.1)), False),
+        (repaired.merged, at(Moments(most=apart(1), straight=7.3)), False),
+        (repaired.merged, at(BLURRED, CLEAR, CLEAR), True),
+        (repaired.merged, at(CLEAR, BLURRED, CLEAR), True),
+        (repaired.visible, at(Moments(linear=0.12, lumpiness=99)), True),
+        (repaired.visible, at(Moments(linear=0.11, least=share(0.15))), False),
+        (repaired.visible, at(Moments(least=share(0.17))), True),
+        (repaired.visible, at(Moments(least=share(0.42), lumpiness=2)), True),
+        (repaired.visible, at(Moments(least=share(0.40), lumpiness=2)), False),
+        (repaired.visible, at(CLEAR, CLEAR, BLURRED), False),
+        (repaired.faint, at(CLEAR, CLEAR, Moments(most=share(0.08))), True),
+        (repaired.faint, at(Moments(most=share(0.081), linear=0.08, level=0)), False),
+        (repaired.faint, at(Moments(most=share(0), linear=0.081)), False),
+        (repaired.faded, at(Moments(level=0.08)), True),
+        (repaired.faded, at(Moments(level=0.081)), False),
+        (repaired.fine_grained, at(Moments(grain=1.5)), True),
+        (repaired.fine_grained, at(Moments(grain=1.51)), False),
     ],
 )
 def test_repaired_premises(word, asked, truth):
     assert word(asked).truth is truth
 
 
+@pytest.mark.usefixtures("_set_moments")
 @pytest.mark.parametrize(
-    ("word", "signature"),
+    ("word", "moments"),
     [
-        (repaired.separated, moments(gap=2.3)),
-        (repaired.merged, moments(gap=6)),
-        (repaired.visible, moments(slope=0.26)),
-        (repaired.faint, moments(slope=0.46)),
+        (repaired.separated, Moments(least=apart(2.3))),
+        (repaired.separated, Moments(straight=3.4)),
+        (repaired.merged, Moments(most=apart(7))),
+        (repaired.visible, Moments(linear=0.061)),
+        (repaired.visible, Moments(least=share(0.081))),
+        (repaired.faint, Moments(most=share(0.159))),
     ],
 )
-def test_slack_loosens_a_premise(word, signature):
-    assert word(at(signature), slack=2).truth
-    assert not word(at(signature), slack=1.8).truth
+def test_slack_loosens_a_premise(word, moments):
+    assert word(at(moments), slack=2).truth
+    assert not word(at(moments), slack=1.8).truth
 
 
+@pytest.mark.usefixtures("_set_moments")
 def test_repaired_premises_give_their_numbers():
-    asked = at(moments(gap=13.5, slope=1, grain=0.5))
-    assert repaired.separated(asked).margin == pytest.approx(0.5)
-    assert [word(asked).evidence for word in (repaired.separated, repaired.merged, repaired.visible)] == [
-        "separated (λ=2: class gap in floor-widths = 13.500 > 4.5)",
-        "not merged (λ=2: closest classes in floor-widths = 13.500 > 3.05)",
-        "visible (λ=2: x_c's share above the floor = 0.500 > 0.12)",
+    near, far = at(Moments(least=apart(9), most=Resolution(0.5, 0), level=0.04, grain=0.5)), at(CLEAR)
+    assert repaired.fine_grained(near).margin == pytest.approx(0.5)
+    assert [word(asked).evidence for word in (repaired.separated, repaired.merged) for asked in (near, far)] == [
+        "separated (λ=2: class gap in floor-widths = 7.781 > 4.5)",
+        "separated (λ=2: straight gap in floor-widths = 99.000 > 6.62)",
+        "merged (λ=2: class gap in floor-widths = 0.000 < 3.6; grain = 0.500 < 3)",
+        "not merged (λ=2: straight gap in floor-widths = 99.000 > 3.6)",
     ]
-    assert [word(asked).evidence for word in (repaired.faded, repaired.faint, repaired.fine_grained)] == [
-        f"not faded (λ=2: contrast of the mean = {math.log(2):.3f} > 0.1)",
-        f"not faint (λ=2: contrast = {math.log(2):.3f} > 0.1)",
-        f"fine-grained (λ=2: grain = 0.500 < {repaired.FINE_GRAIN:g})",
+    assert [
+        word(near).evidence for word in (repaired.visible, repaired.faded, repaired.faint, repaired.fine_grained)
+    ] == [
+        "not visible (λ=2: share of x_c above the floor = 0.000 < 0.12)",
+        "faded (λ=2: share of x_c above the floor = 0.040 < 0.08)",
+        "not faint (λ=2: share of x_c above the floor = 0.500 > 0.08)",
+        "fine-grained (λ=2: grain = 0.500 < 1.5)",
     ]
 
 

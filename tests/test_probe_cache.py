@@ -10,6 +10,7 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import scale
 
+from benchmarks.measuring import ROOT
 from law_core import InvalidInput
 from law_core.cells import Cell
 from law_core.frozen import probes, scores
@@ -91,8 +92,13 @@ def test_runs_that_share_a_folder_compute_an_entry_once(tmp_path):
 
 
 def test_a_holder_that_is_killed_frees_its_entry(tmp_path):
-    dies = f"import os, pathlib; from law_core.store import Store; Store(pathlib.Path({str(tmp_path)!r})).get('key', None, lambda: os._exit(9))"
-    assert subprocess.run([sys.executable, "-c", dies], check=False).returncode == 9
+    dies = "import os, pathlib, law_core.store as s; s.Store(pathlib.Path()).get('key', None, lambda: os._exit(9))"
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", dies], cwd=tmp_path, env={"PYTHONPATH": str(ROOT)}, check=False
+        ).returncode
+        == 9
+    )
     assert Store(tmp_path).get("key", Fit, lambda: FIT) == FIT
 
 

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from law_core import Substrate
-from law_core.signature import classes, magnitude
+from law_core.signature import linear, resolution
 from law_core.signature.injectivity import injectivity
 from law_core.signature.moments import signature
+from tests.known_answers import cont_through_gaussian, gaussian_disc
 
 
 def line(**fields):
@@ -26,26 +27,46 @@ def test_a_linear_gaussian_channel_has_its_textbook_figures():
     moments = signature(line(x_c=(-1, 1)), 2.0, 3, 0)
     np.testing.assert_allclose(moments.floors * 0.1**2, floor, rtol=0.01)
     assert moments.grain == pytest.approx(np.sqrt(3) * 2 / 64 / 0.1, rel=0.02)
-    assert magnitude.linear_share(moments) == pytest.approx(1 / (1 + 3 * floor), rel=0.01)
-    assert magnitude.contrast(moments) == pytest.approx(np.log(1 + 1 / 3 / floor), rel=0.01)
+    assert linear.share(moments) == pytest.approx(1 / (1 + 3 * floor), rel=0.01)
+    assert moments.lumpiness == pytest.approx(3 / 64 * (1 - 0.1**2 / floor) ** 2, rel=0.03)
+    for bound in (resolution.at_most, resolution.at_least):
+        assert bound(moments).cont == pytest.approx(cont_through_gaussian(np.sqrt(floor)), abs=0.015)
     two_classes = signature(line(x_d=(-1, 1)), 2.0, 3, 0)
-    assert classes.separation(two_classes) == pytest.approx(2 / np.sqrt(floor), rel=0.01)
-    assert classes.closest_pair(two_classes) == pytest.approx(2 / np.sqrt(floor), rel=0.01)
+    assert linear.gap(two_classes) == pytest.approx(2 / np.sqrt(floor), rel=0.01)
+    for bound in (resolution.at_most, resolution.at_least):
+        assert bound(signature(gaussian_disc(0.9).substrate, 2.0, 1, 0)).disc == pytest.approx(0.9, abs=0.015)
+
+
+def test_a_rare_sub_unit_makes_a_lumpy_floor():
+    rare = Substrate("rare", lambda u: (u.spread > 2.326)[:, None], x_d=(-1, 1), noise=1e-3, k=10)
+    assert signature(rare, 1.0, 3, 0).lumpiness == pytest.approx(1 / (0.01 * 10), rel=0.1)
+
+
+def test_the_gaps_of_the_grid_do_not_pass_for_a_gap_between_classes():
+    overlapping = signature(line(x_c=(-4, 4), x_d=(-1, 1), noise=1e-3), 0.0, 1, 0)
+    assert resolution.at_least(overlapping).disc < 0.35 < resolution.at_most(overlapping).disc
+
+
+@pytest.mark.parametrize("rate", [49.3, 100.5, 301.6])
+def test_a_carrier_that_beats_with_an_even_grid_shows_no_signal(rate):
+    wave = Substrate("wave", lambda u: np.column_stack([np.cos(rate * u.x_c), np.sin(rate * u.x_c)]), (-1, 1))
+    moments = signature(wave, 0.0, 3, 0)
+    assert max(linear.share(moments), resolution.at_least(moments).cont) < 0.05
 
 
 def test_classes_are_separated_only_at_their_worst_x_c():
-    assert classes.separation(signature(line(x_c=(-0.5, 0.5), x_d=(-1, 1)), 0.0, 3, 0)) == pytest.approx(10, rel=0.02)
+    assert linear.gap(signature(line(x_c=(-0.5, 0.5), x_d=(-1, 1)), 0.0, 3, 0)) == pytest.approx(10, rel=0.02)
 
 
 def test_randomness_of_its_own_does_not_pass_for_a_signal():
     static = Substrate("static", lambda u: u.rng.normal(size=(len(u.x_c), 4)), (-1, 1), noise=0.01, k=16)
-    assert magnitude.linear_share(signature(static, 2.0, 1, 0)) < 0.02
+    assert linear.share(signature(static, 2.0, 1, 0)) < 0.02
 
 
 def test_a_fast_carrier_does_not_alias_into_a_linear_signal():
     tones = np.array([307.0, 419, 547, 653, 769, 877, 997, 1109, 1231, 1361, 1481, 1601])
     chord = Substrate("chord", lambda u: np.cos(np.outer(u.x_c, tones)), (-1, 1))
-    assert magnitude.linear_share(signature(chord, 0.0, 3, 0)) < 0.1
+    assert linear.share(signature(chord, 0.0, 3, 0)) < 0.1
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,9 @@ def expectation(check: Check, ledger: Ledger, declared: Mapping[str, str] | None
         )
     if declared and (reason := declared.get(check.key) or declared.get(check.name)):
         return Expectation(reason, True)
-    if check.study and (reason := ledger.known_failure(check.subject, check.key)):
+    if reason := ledger.known_failure(check.subject, check.key):
+        if not check.study:
+            return Expectation(reason, True)
         substrate, built_in = check.study.substrate, BUILT_IN.get(check.subject)
         # A user's substrate may share a built-in's name, and a built-in may be run at another size.
         if built_in is None or built_in.subunit is substrate.subunit:

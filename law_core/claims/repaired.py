@@ -1,33 +1,45 @@
 """The law made quantitative: the carrier decides, not the kind. docs/law.md has the derivations.
 
 Every premise here is computed from the moments of one sub-unit, K and the noise; none reads a shadow.
+`slack` loosens a premise's threshold by that factor, which is how a benchmark shows that it is tight.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from statistics import NormalDist
 
-from law_core import thresholds
 from law_core.claims.claim import Claim
 from law_core.claims.trial import Trial
 from law_core.claims.words import crosses_over, determined, each, negated, resists
 from law_core.findings import Finding, all_of, any_of, compare
-from law_core.signature import classes, magnitude
+from law_core.signature import linear, resolution
 from law_core.signature.moments import Signature
 
-# The gate's 0.10, with room for the quadrature error of the moments.
+# A Gaussian floor meets the gates at 3.92 widths and at a share of 0.10. The room on either side is for
+# floors that are only nearly Gaussian, and for the error of the quadrature.
+SEPARATED_WIDTHS = 4.5
+MERGED_WIDTHS = 3.6
 VISIBLE_SHARE = 0.12
-BURIED_CONTRAST = thresholds.CONT_RESISTS
+FAINT_SHARE = 0.08
+# Of the share that a Gaussian floor would give, this much is trusted to survive.
+TRUSTED = 0.75
+
 # Steps of up to this many noise widths blur into a smooth floor.
 FINE_GRAIN = 1.5
+# Up to this many, they still leave no gaps in which a class could hide.
+CLASS_GRAIN = 3.0
+# Up to this lumpiness the floor's tails are Gaussian, however coarse its steps.
+SMOOTH_LUMPINESS = 0.2
 
 
 def _at(trial: Trial, lambdas: Iterable[float], test: Callable[[Signature], Finding]) -> Iterator[Finding]:
     for lam in lambdas:
-        signature = trial.signature(lam)
-        if signature is None:
-            yield Finding(None, 0.0, "the floor is unknown: no noise model, or too many features and classes")
-        else:
+        if signature := trial.signature(lam):
             finding = test(signature)
-            yield Finding(finding.truth, finding.margin, f"λ={lam:g}: {finding.evidence}")
+            yield replace(finding, evidence=f"λ={lam:g}: {finding.evidence}")
+        else:
+            yield Finding(None, 0.0, "the floor is unknown: no noise model, or too many features and classes")
 
 
 def _at_most_spread(trial: Trial, test: Callable[[Signature], Finding]) -> Finding:
@@ -36,57 +48,76 @@ def _at_most_spread(trial: Trial, test: Callable[[Signature], Finding]) -> Findi
 
 def _relative(label: str, value: float, threshold: float, *, at_least: bool) -> Finding:
     # Margins are symmetric ratios in (−1, 1), which keeps a slope for the search however far off it is.
-    return compare(label, value, threshold, at_least=at_least, scale=abs(value) + threshold)
+    return compare(label, value, threshold, at_least=at_least, scale=value + threshold)
 
 
-def _fine_grained(signature: Signature) -> Finding:
-    return _relative("grain", signature.grain, FINE_GRAIN, at_least=False)
+def _gap(disc: float, threshold: float, *, at_least: bool) -> Finding:
+    """Against the gap at which two Gaussian classes would give this disc."""
+    widths = 2 * NormalDist().inv_cdf((1 + min(disc, 1 - 1e-4)) / 2)
+    return _relative("class gap in floor-widths", widths, threshold, at_least=at_least)
 
 
-def _classes_apart(signature: Signature, slack: float = 1.0) -> Finding:
-    needed = classes.widths_to_separate(signature.class_count, gaussian=bool(_fine_grained(signature).truth))
-    return _relative("class gap in floor-widths", classes.separation(signature), needed / slack, at_least=True)
+def _grain(signature: Signature, most: float) -> Finding:
+    return _relative("grain", signature.grain, most, at_least=False)
 
 
 def separated(trial: Trial, slack: float = 1.0) -> Finding:
-    """`slack` loosens the threshold by that factor, here and below, to show that it cannot be loosened."""
-    every = _at(trial, trial.protocol.lambdas[::-1], lambda signature: _classes_apart(signature, slack))
-    return all_of(every, brief=True).named("separated")
+    def stand_apart(signature: Signature) -> Finding:
+        needed = linear.sufficient_gap(signature) / slack
+        proven = _relative("straight gap in floor-widths", linear.gap(signature), needed, at_least=True)
+        if proven.truth or (signature.grain > FINE_GRAIN and signature.lumpiness > SMOOTH_LUMPINESS):
+            return proven
+        return _gap(resolution.at_least(signature).disc, SEPARATED_WIDTHS / slack, at_least=True)
+
+    return all_of(_at(trial, trial.protocol.lambdas[::-1], stand_apart), brief=True).named("separated")
 
 
 def merged(trial: Trial, slack: float = 1.0) -> Finding:
-    def close(signature: Signature) -> Finding:
-        allowed = slack * classes.widths_to_merge(signature.class_count)
-        gap = _relative("closest classes in floor-widths", classes.closest_pair(signature), allowed, at_least=False)
-        return all_of([gap, _fine_grained(signature)])
+    def sink(signature: Signature) -> Finding:
+        fine = _grain(signature, CLASS_GRAIN)
+        if not fine.truth:
+            return fine
+        # Classes that a straight cut parts need no closer look.
+        allowed, straight = slack * MERGED_WIDTHS, linear.gap(signature)
+        if straight > 2 * allowed:
+            return _relative("straight gap in floor-widths", straight, allowed, at_least=False)
+        return all_of([_gap(resolution.at_most(signature).disc, allowed, at_least=False), fine])
 
-    return any_of(_at(trial, trial.protocol.lambdas[::-1], close), brief=True).named("merged")
+    return any_of(_at(trial, trial.protocol.lambdas[::-1], sink), brief=True).named("merged")
+
+
+def _share(share: float, threshold: float, *, at_least: bool) -> Finding:
+    return _relative("share of x_c above the floor", share, threshold, at_least=at_least)
 
 
 def visible(trial: Trial, slack: float = 1.0) -> Finding:
     def stands_out(signature: Signature) -> Finding:
-        share = magnitude.linear_share(signature)
-        return _relative("x_c's share above the floor", share, VISIBLE_SHARE / slack, at_least=True)
+        share = linear.share(signature)
+        if share < VISIBLE_SHARE / slack:
+            # Where rare sub-units make the floor, only the ensembles that hold one can show anything.
+            present = 1 - math.exp(-1 / signature.lumpiness) if signature.lumpiness else 1
+            share = max(share, TRUSTED * present * resolution.at_least(signature).cont)
+        return _share(share, VISIBLE_SHARE / slack, at_least=True)
 
     return _at_most_spread(trial, stands_out).named("visible")
 
 
-def faded(trial: Trial) -> Finding:
-    def mean_is_gone(signature: Signature) -> Finding:
-        return _relative("contrast of the mean", magnitude.mean_contrast(signature), BURIED_CONTRAST, at_least=False)
+def _sunk(signature: Signature, allowed: float) -> Finding:
+    # The linear share is a lower bound, and far cheaper.
+    share = linear.share(signature)
+    return _share(share if share > allowed else resolution.at_most(signature).cont, allowed, at_least=False)
 
-    return _at_most_spread(trial, mean_is_gone).named("faded")
+
+def faded(trial: Trial) -> Finding:
+    return _at_most_spread(trial, lambda signature: _sunk(signature.with_level_floor(), FAINT_SHARE)).named("faded")
 
 
 def faint(trial: Trial, slack: float = 1.0) -> Finding:
-    def moments_are_gone(signature: Signature) -> Finding:
-        return _relative("contrast", magnitude.contrast(signature), slack * BURIED_CONTRAST, at_least=False)
-
-    return _at_most_spread(trial, moments_are_gone).named("faint")
+    return _at_most_spread(trial, lambda signature: _sunk(signature, slack * FAINT_SHARE)).named("faint")
 
 
 def fine_grained(trial: Trial) -> Finding:
-    return _at_most_spread(trial, _fine_grained).named("fine-grained")
+    return _at_most_spread(trial, lambda signature: _grain(signature, FINE_GRAIN)).named("fine-grained")
 
 
 CLAIMS = (
@@ -100,7 +131,7 @@ CLAIMS = (
     ),
     Claim(
         "merged-classes-are-lost",
-        "two classes sink into a fine-grained floor at some λ ⇒ not determined",
+        "the classes sink into a fine-grained floor at some λ ⇒ not determined",
         merged,
         negated(determined),
         needs=("disc",),
@@ -117,7 +148,7 @@ CLAIMS = (
     Claim(
         "floor-crossover",
         "x_c is faint on a fine-grained floor and the classes stand clear of it ⇒ resists and determined",
-        each(faint, fine_grained, separated),
+        each(fine_grained, faint, separated),
         crosses_over,
         needs=("cont", "disc"),
         smeared=("cont",),
@@ -146,7 +177,7 @@ CLAIMS = (
     Claim(
         "buried-continuous-resists",
         "neither the mean signature nor a fine-grained floor varies with x_c ⇒ resists",
-        each(faint, fine_grained),
+        each(fine_grained, faint),
         resists,
         needs=("cont",),
         smeared=("cont",),

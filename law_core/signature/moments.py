@@ -1,7 +1,7 @@
 """A sub-unit's mean signature and floor, by quadrature over the population."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -24,25 +24,30 @@ NODES = 256
 X_POINTS = 32
 # A sub-unit with randomness of its own is sampled, and the error of its mean must stay well under the floor.
 RANDOM_UNITS_PER_K = 64
-MAX_FLOOR_VALUES = 2**24
+MAX_FLOOR_VALUES = 2**23
 
 
 @dataclass(frozen=True)
 class Signature:
-    """Moments on a (class, x_c) grid, in noise widths, with x_c rescaled to [−1, 1].
-
-    `floors` is the covariance of an observed shadow: the sub-unit's covariance / K, plus the noise.
-    `grain` is how far one sub-unit moves the shadow, among the deviations that make up the variance.
-    """
+    """Moments on a (class, x_c) grid, in noise widths, with x_c rescaled to [−1, 1]."""
 
     x: Floats
     means: Floats
+    # The covariance of an observed shadow: the sub-unit's covariance / K, plus the noise.
     floors: Floats
+    # How far one sub-unit moves the shadow, among the deviations that make up the floor.
     grain: float
+    # A bound on the shadow's excess kurtosis in any direction. Where rare sub-units make the floor, its
+    # inverse is how many of them an ensemble holds.
+    lumpiness: float
 
     @property
     def class_count(self) -> int:
         return len(self.means)
+
+    def with_level_floor(self) -> "Signature":
+        """As if the floor did not vary with x_c."""
+        return replace(self, floors=np.broadcast_to(self.floors.mean(axis=1, keepdims=True), self.floors.shape))
 
 
 @lru_cache(maxsize=16)
@@ -63,40 +68,44 @@ def _quadrature(substrate: Substrate, lam: float, refinement: int) -> tuple[Floa
     return _pool(substrate.population)[(ndtr(scores) * POOL_SIZE).astype(int)], weights / weights.sum()
 
 
+def _grid(points: int) -> Floats:
+    """One point in each equal part of [−1, 1], mirrored about 0 and uneven, so that no carrier beats with it."""
+    upper = (np.arange(points // 2) + 0.25 + spawned(0, "grid").random(points // 2) / 2) / max(points // 2, 1)
+    return np.concatenate([-upper[::-1], np.zeros(points % 2), upper])
+
+
 def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> Signature | None:
-    points = X_POINTS * refinement if substrate.x_c else 1
-    states = substrate.class_count * points
-    dimensions = substrate.coordinates(np.zeros((1, substrate.width))).shape[1]
-    if not substrate.noise or states * dimensions**2 > MAX_FLOOR_VALUES:
-        return None
-    x = (2 * np.arange(points) + 1) / points - 1
+    x = _grid(X_POINTS * refinement if substrate.x_c else 1)
     x_c, labels = substrate.states(x)
+    dimensions = substrate.coordinates(np.zeros((1, substrate.width))).shape[1]
+    if not substrate.noise or len(x_c) * dimensions**2 > MAX_FLOOR_VALUES:
+        return None
     xi, weights = _quadrature(substrate, lam, refinement)
     rng = spawned(seed, "signature", refinement, float(lam))
-
-    means, floors = np.empty((states, dimensions)), np.empty((states, dimensions, dimensions))
-    grains = np.empty(states)
-    step = max(1, chunk_capacity(substrate) // len(xi))
+    step, chunks = max(1, chunk_capacity(substrate) // len(xi)), []
     with single_threaded():
-        for start in range(0, states, step):
+        for start in range(0, len(x_c), step):
             rows = slice(start, start + step)
-            count = len(x_c[rows])
-            units = substrate.units(x_c[rows], labels[rows], np.tile(xi, (count, 1)), lam, rng)
+            units = substrate.units(x_c[rows], labels[rows], np.tile(xi, (len(x_c[rows]), 1)), lam, rng)
             values = np.divide(substrate.coordinates(substrate.evaluate(units)).T, substrate.noise, dtype=float)
-            by_state = values.reshape(dimensions, count, len(xi)).transpose(1, 0, 2)
-            means[rows], covariances, grains[rows] = _moments(by_state, weights)
-            floors[rows] = covariances / substrate.k + np.eye(dimensions)
-    shape = (substrate.class_count, points, dimensions)
-    return Signature(x, means.reshape(shape), floors.reshape(*shape, dimensions), float(grains.max()) / substrate.k)
+            chunks.append(_moments(values.reshape(dimensions, -1, len(xi)).swapaxes(0, 1), weights, substrate.k))
+    means, floors, grains, lumpiness = (np.concatenate(parts) for parts in zip(*chunks, strict=True))
+    shape = (substrate.class_count, len(x), dimensions)
+    return Signature(x, means.reshape(shape), floors.reshape(*shape, -1), grains.max(), lumpiness.max())
 
 
-def _moments(values: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+def _moments(values: Floats, weights: Floats, k: int) -> tuple[Floats, Floats, Floats, Floats]:
+    """From values of shape (states, dimensions, nodes): each state's mean, floor, grain and lumpiness."""
     means = values @ weights
-    deviations = values - means[..., None]
-    squared = np.einsum("sfn,sfn->sn", deviations, deviations)
-    deviations *= np.sqrt(weights)
-    grains = np.sqrt(squared**2 @ weights / np.maximum(squared @ weights, np.finfo(float).tiny))
-    return means, deviations @ deviations.transpose(0, 2, 1), grains
+    # What one sub-unit adds to the shadow's fluctuation.
+    steps = (values - means[..., None]) / k
+    floors = k * (steps * weights) @ steps.swapaxes(1, 2) + np.eye(means.shape[1])
+    widths, axes = widths_and_axes(floors)
+    whitened = (axes / widths[:, None]).swapaxes(1, 2) @ steps
+    squared, whitened_squared = (np.einsum("sfn,sfn->sn", part, part) for part in (steps, whitened))
+    # A fluctuation within a millionth of the noise is the noise, whatever its steps.
+    grains = np.sqrt(squared**2 @ weights / np.maximum(squared @ weights, 1e-6 / k))
+    return means, floors, grains, k * whitened_squared**2 @ weights
 
 
 def pooled(means: Floats, floors: Floats) -> Floats:
@@ -106,8 +115,7 @@ def pooled(means: Floats, floors: Floats) -> Floats:
     return covariance
 
 
-def whitened_solve(covariance: Floats, vector: Floats) -> Floats:
-    """covariance⁻¹ · vector. The noise keeps every eigenvalue at 1 or more; rounding must not undo that."""
-    values, vectors = np.linalg.eigh(covariance)
-    solved: Floats = vectors @ (vector @ vectors / np.maximum(values, 1))
-    return solved
+def widths_and_axes(floors: Floats) -> tuple[Floats, Floats]:
+    """The noise keeps every width at 1 or more, and rounding must not undo that."""
+    variances, axes = np.linalg.eigh(floors)
+    return np.sqrt(np.maximum(variances, 1)), axes
