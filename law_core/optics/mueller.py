@@ -22,12 +22,12 @@ class Stokes(NamedTuple):
 UNPOLARISED = Stokes(1.0, 0.0, 0.0, 0.0)
 
 
-def refracted_cosine(cos_in: Values, index_ratio: float) -> Values:
+def refracted_cosine(cos_in: Values, index_ratio: Values) -> Values:
     """Snell's law, for a ray that is not totally reflected. `index_ratio` is far side over near side."""
     return np.sqrt(1 - (1 - cos_in**2) / index_ratio**2)
 
 
-def reflection_amplitudes(cos_in: Values, cos_out: Values, index_ratio: float) -> tuple[Values, Values]:
+def reflection_amplitudes(cos_in: Values, cos_out: Values, index_ratio: Values) -> tuple[Values, Values]:
     """Fresnel's r_s and r_p."""
     return (
         (cos_in - index_ratio * cos_out) / (cos_in + index_ratio * cos_out),
@@ -45,7 +45,7 @@ def diattenuate(light: Stokes, power_s: Values, power_p: Values) -> Stokes:
     )
 
 
-def transmit(light: Stokes, cos_in: Values, cos_out: Values, index_ratio: float) -> Stokes:
+def transmit(light: Stokes, cos_in: Values, cos_out: Values, index_ratio: Values) -> Stokes:
     """The power that crosses one face."""
     r_s, r_p = reflection_amplitudes(cos_in, cos_out, index_ratio)
     # At grazing incidence rounding can leave a reflectance a hair above 1.
@@ -71,3 +71,13 @@ def through_slab(incidence: Floats, index: float, retardance: Values, fast_axis:
     cos_inside = refracted_cosine(cos_outside, index)
     inside = retard(transmit(UNPOLARISED, cos_outside, cos_inside, index), retardance, fast_axis)
     return transmit(inside, cos_inside, cos_outside, 1 / index)
+
+
+def total_reflection_retardance(cos_in: Values, index_ratio: float) -> Values:
+    """How far p runs ahead of s, past the critical angle. `index_ratio` is far side over near side."""
+    sin_squared = 1 - cos_in**2
+    return 2 * np.arctan2(cos_in * np.sqrt(sin_squared - index_ratio**2), sin_squared)
+
+
+def reflect_totally(light: Stokes, cos_in: Values, index_ratio: float) -> Stokes:
+    return retard(light, -total_reflection_retardance(cos_in, index_ratio))

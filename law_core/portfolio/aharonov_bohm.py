@@ -53,6 +53,7 @@ ROW = Row(
         x_d=(1, 2, 3),
         noise=NOISE,
         ignores_spread=True,
+        blind=True,
         description="Holonomies around a solenoid: x_d is its number of flux quanta, x_c the tilt of the field inside.",
         formula="∮A·dl on four loops, for B ∝ exp((x_c + λξ)·x) with total flux x_d",
     ),

@@ -31,7 +31,8 @@ def probe(positions: Array) -> Floats:
 
 def _lessons(seed: int) -> Array:
     rng = spawned(seed, "mesa")
-    return rng.uniform(0, ARENA_RADIUS, LESSONS) * np.exp(2j * np.pi * rng.random(LESSONS))
+    positions: Array = rng.uniform(0, ARENA_RADIUS, LESSONS) * np.exp(2j * np.pi * rng.random(LESSONS))
+    return positions
 
 
 @cache

@@ -35,6 +35,7 @@ ROW = Row(
         x_d=range(len(COSET_LEADERS)),
         noise=NOISE,
         ignores_spread=True,
+        blind=True,
         description="The parity checks of a Hamming (7, 4) word: x_d is its coset, x_c its secret read as a number.",
         formula="H·(sG + e(x_d)) mod 2, s = ⌊8·(x_c + λξ + 1)⌋ mod 16",
     ),

@@ -44,7 +44,8 @@ def phase_screens(rng: np.random.Generator, count: int) -> Floats:
     waves = np.exp(2j * np.pi * np.outer(AXIS, frequency))
     weights = rng.standard_normal((count, len(band), 2 * len(band))).view(complex)
     screens: Floats = (waves @ (amplitude * weights) @ waves.T).real
-    return screens - screens.mean(axis=(1, 2), keepdims=True)
+    screens -= screens.mean(axis=(1, 2), keepdims=True)
+    return screens
 
 
 def diffract(field: Array, distance: float) -> Array:
