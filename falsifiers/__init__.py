@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from falsifiers.harness.decorators import law_checks
+    from falsifiers.harness.notebook import CheckResult, check
+    from falsifiers.harness.own_claims import claim_checks
 
-__all__ = ["law_checks"]
+__all__ = ["CheckResult", "check", "claim_checks", "law_checks"]
 
-_HOMES = {"law_checks": "decorators"}
+_HOMES = {"CheckResult": "notebook", "check": "notebook", "claim_checks": "own_claims", "law_checks": "decorators"}
 
 
 def __getattr__(name: str) -> object:

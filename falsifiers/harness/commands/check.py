@@ -1,0 +1,49 @@
+"""`shadowlaw check`: measure a substrate, a spec or a data file against the gates and the claims."""
+
+import argparse
+from pathlib import Path
+
+from adversarial_substrates.ledger import PROJECT_LEDGER
+from falsifiers.harness import recorded
+from falsifiers.harness.commands.run_options import add_run_arguments
+from falsifiers.harness.notebook import check
+from falsifiers.harness.report.paths import require_writable
+from falsifiers.harness.targets import file_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser, data=True)
+    add = parser.add_argument
+    add("--reader", choices=("frozen", "ideal", "both"), help="who reads the shadows (default: both)")
+    add("--claim", action="append", help="judge this claim, an id or file.py:name; repeatable (default: all built-in)")
+    add("--receipt", type=Path, metavar="F", help="hold the run to this receipt, whose grid, n and seed it takes")
+    add("--ledger", type=Path, metavar="F", help="use this ledger")
+    add("--json", type=Path, metavar="F", help="write the report as JSON")
+    add("--html", type=Path, metavar="F", help="write the report as one web page")
+    recorded.add_data_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    sources = map(file_of, [arguments.target, *(arguments.claim or ())])
+    ledger = arguments.ledger or Path(PROJECT_LEDGER)
+    require_writable([arguments.json, arguments.html], [*sources, arguments.receipt, ledger])
+    result = check(
+        arguments.target,
+        lambdas=arguments.lambdas,
+        n=arguments.n,
+        k=arguments.k,
+        seed=arguments.seed,
+        reader=arguments.reader,
+        receipt=arguments.receipt,
+        claims=arguments.claim,
+        ledger=arguments.ledger,
+        jobs=arguments.jobs,
+        cache=not arguments.no_cache,
+        **recorded.data_options(arguments),
+    )
+    try:
+        result.save(json=arguments.json, html=arguments.html)
+    finally:
+        # A full disk must not cost the printed result, nor a closed pipe the files.
+        print(result)
+    return result.exit_code

@@ -1,0 +1,26 @@
+"""Output paths are tried before a long run, so that no result is lost to a typo."""
+
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from law_core.errors import InvalidInput
+
+
+def require_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse an output that cannot be written, or that would replace an input or another output."""
+    taken = {os.path.realpath(path) for path in inputs if path and os.path.isfile(path)}  # noqa: PTH113
+    for path in filter(None, outputs):
+        target = Path(os.path.realpath(path))
+        if str(target) in taken:
+            raise InvalidInput(f"cannot write {path}: this command already uses that file. Choose another name.")
+        taken.add(str(target))
+        try:
+            if target.is_dir():
+                raise InvalidInput(f"cannot write {path}: it is a folder. Name a file.")
+            # A pipe or a device is written to in place; a file is made anew in its folder.
+            if path.is_file() or not path.exists():
+                tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
+        except OSError as error:
+            raise InvalidInput(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,0 +1,96 @@
+"""What `check` prints: the verdict, the curves, and each gate and claim with its evidence."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
+from falsifiers.harness.report.summary import WIDTH, table
+from law_core.readers import Interval
+
+READER_TITLES = {"frozen": "the paper's probes", "ideal": "the ideal reader"}
+
+
+def paragraph(text: str, indent: str = "") -> list[str]:
+    return textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def half_life_text(lam: float | None) -> str:
+    return "censored" if lam is None else f"{lam:g}"
+
+
+def substrate_lines(report: Report) -> Iterator[str]:
+    for name, substrate in report.substrates.items():
+        checks = [check for check in report.checks if check.subject == name]
+        sections = [
+            _heading(name, substrate),
+            curves(substrate),
+            _outcomes("void gate", [c for c in checks if c.kind == "void" and _is_news(c)]),
+            _outcomes("figure", [c for c in checks if c.kind == "cell" and _is_news(c)]),
+            _outcomes("gate", [c for c in checks if c.kind == "gate"]),
+            _outcomes("claim", [c for c in checks if c.kind == "claim"]),
+            _remarks(substrate),
+            table([("verdict by " + READER_TITLES[reader], verdict) for reader, verdict in substrate.verdicts.items()]),
+        ]
+        for lines in filter(None, map(list, sections)):
+            yield from [*lines, ""]
+    if report.cached_fits:
+        yield f"{report.cached_fits} probe fits came from the cache; --no-cache (or cache=False) refits them."
+
+
+def _is_news(check: CheckReport) -> bool:
+    return check.outcome != "holds" or check.status != "passed"
+
+
+def _heading(name: str, substrate: SubstrateReport) -> Iterator[str]:
+    standing = "exploratory, with no receipt" if substrate.exploratory else "held to its receipt"
+    yield f"{name}: n = {substrate.n}, K = {substrate.k}, noise {substrate.noise:g}, seed {substrate.seed}; {standing}"
+    for text in (substrate.description, substrate.formula):
+        yield from paragraph(text)
+
+
+def curves(substrate: SubstrateReport) -> list[str]:
+    columns = [["λ", *(f"{lam:g}" for lam in substrate.lambdas)]]
+    for variable in ("cont", "disc"):
+        for title, reader in (("probes", substrate.frozen), ("ideal", substrate.ideal)):
+            if curve := getattr(reader, variable, None):
+                shown = (str(score) if isinstance(score, Interval) else f"{score:.3f}" for score in curve)
+                columns.append([f"{variable}, {title}", *shown])
+    return table(list(zip(*columns, strict=True)), right=range(len(columns)))
+
+
+def _outcomes(title: str, checks: Sequence[CheckReport]) -> Iterator[str]:
+    if not checks:
+        return
+    header, *rows = table([(title, "outcome"), *((check.key, _outcome(check)) for check in checks)])
+    yield header
+    for check, row in zip(checks, rows, strict=True):
+        yield row
+        yield from paragraph(check.evidence, "    ")
+
+
+def _outcome(check: CheckReport) -> str:
+    word = "tripped" if (check.kind, check.outcome) == ("void", "violated") else check.outcome.replace("_", " ")
+    if check.status == "xfailed":
+        return f"{word}, as expected: {check.expected_because}"
+    if check.status == "failed" and check.outcome != "violated":
+        return f"{word}, BUT WAS EXPECTED TO FAIL: {check.expected_because}"
+    return word.upper() if check.status == "failed" else word
+
+
+def _remarks(substrate: SubstrateReport) -> Iterator[str]:
+    if frozen := substrate.frozen:
+        halves = ", ".join(f"{variable} {half_life_text(lam)}" for variable, lam in frozen.half_lives.items())
+        yield f"Half-lives by the probes: {halves}" + (f"; crossover {frozen.crossover}." if frozen.crossover else ".")
+    if sweep := substrate.recovery_against_k:
+        shown = ", ".join(f"{bracket} at K = {k}" for k, bracket in sweep.items())
+        yield from paragraph(f"Ideal cont({substrate.lambdas[-1]:g}) against K: {shown}.")
+    for note in substrate.notes:
+        yield from paragraph(f"Note: {note}.")
+    if substrate.exploratory:
+        return
+    if not frozen:
+        yield "The prediction is about the frozen probes, which did not run."
+    elif substrate.deviations:
+        yield from ["Deviations from the prediction:", *(f"    {deviation}" for deviation in substrate.deviations)]
+    else:
+        yield "No deviation from the prediction."
