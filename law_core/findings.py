@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from law_core.errors import InvalidInput
 
@@ -18,18 +18,23 @@ class Finding:
     truth: bool | None
     margin: float
     evidence: str
+    # Of the bracket behind the margin. A decided margin is the end nearer to zero, an undecided one the middle.
+    width: float = 0.0
 
     def __post_init__(self) -> None:
         # Every comparison with NaN is false, which would read as a violation.
         if math.isnan(self.margin):
             raise InvalidInput(f"a measurement gave NaN: {self.evidence}")
+        # NumPy's False is not Python's, and would slip past the tests for identity below.
+        if self.truth is not None:
+            object.__setattr__(self, "truth", bool(self.truth))
 
     def __invert__(self) -> "Finding":
-        return Finding(None if self.truth is None else not self.truth, -self.margin, self.evidence)
+        return Finding(None if self.truth is None else not self.truth, -self.margin, self.evidence, self.width)
 
     def named(self, name: str) -> "Finding":
         prefix = {True: "", False: "not ", None: "undecided whether "}[self.truth]
-        return Finding(self.truth, self.margin, f"{prefix}{name} ({self.evidence})")
+        return replace(self, evidence=f"{prefix}{name} ({self.evidence})")
 
 
 def fact(truth: bool, evidence: str) -> Finding:
@@ -56,7 +61,8 @@ def all_of(findings: Iterable[Finding], *, brief: bool = False) -> Finding:
     if brief:
         quoted = [min(quoted, key=lambda finding: finding.margin)]
     evidence = "; ".join(finding.evidence for finding in quoted if finding.evidence)
-    return Finding(None if undecided else True, min(finding.margin for finding in seen), evidence)
+    weakest = min(seen, key=lambda finding: finding.margin)
+    return Finding(None if undecided else True, weakest.margin, evidence, weakest.width)
 
 
 def any_of(findings: Iterable[Finding], *, brief: bool = False) -> Finding:

@@ -50,7 +50,7 @@ def halved(start: Reader, later: Reader, variable: Variable, lam: float, shares:
     if against_most.truth is False:
         return against_most
     against_least = later.compare(variable, lam, share * low, at_least=False, shares=shares)
-    return Finding(against_least.truth or None, against_least.margin, against_least.evidence)
+    return Finding(against_least.truth or None, against_least.margin, against_least.evidence, against_least.width)
 
 
 def half_life(lambdas: Sequence[float], curve: Sequence[float]) -> float | None:

@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 
 from law_core import gates
@@ -125,3 +126,12 @@ def test_exact_findings():
 def test_nan_is_an_error_and_never_a_side():
     with pytest.raises(ValueError, match="gave NaN"):
         compare("x", math.nan, 1, at_least=True)
+
+
+def test_a_numpy_false_is_false():
+    assert all_of([YES, fact(np.False_, "no")]).truth is False
+
+
+def test_a_bracket_width_travels_with_its_margin():
+    wide = Finding(True, 0.1, "wide", 0.5)
+    assert (~all_of([YES, wide]).named("so")).width == 0.5

@@ -63,7 +63,7 @@ class Reading:
         estimate = {True: low, False: high, None: (low + high) / 2}[truth]
         shown = f"{low:.2f}" if high - low < 0.015 else f"{low:.2f} to {high:.2f}"
         side = {True: ">", False: "<", None: "is not separated from"}[truth]
-        return Finding(truth, estimate - threshold, f"≈ {shown} {side} {threshold:.3g}")
+        return Finding(truth, estimate - threshold, f"≈ {shown} {side} {threshold:.3g}", high - low)
 
     def interval(self, variable: Variable, alpha: float, width: float, most_blocks: int) -> Interval:
         """Bounds that both hold with probability 1 − α, refined until they are `width` apart."""

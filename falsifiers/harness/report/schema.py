@@ -10,6 +10,7 @@ from law_core import verdicts
 from law_core.claims import Outcome
 from law_core.documents import Model
 from law_core.readers import Interval, ReaderName
+from law_core.recorded.result import RecordedResult
 from law_core.records import Kind
 from law_core.samples import ShadowSample
 from law_core.substrate import Variable
@@ -62,7 +63,7 @@ class SubstrateReport(Model):
     notes: Sequence[str] = ()
     shadows: Sequence[ShadowSample] = ()
     # What only recorded data has: its witnesses, learning curve, null and detection limit.
-    recorded: SerializeAsAny[Model] | None = None
+    recorded: RecordedResult | None = None
 
 
 class ClaimReport(Model):
