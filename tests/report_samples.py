@@ -5,9 +5,11 @@ from functools import cache
 from html.parser import HTMLParser
 
 import numpy as np
+import pandas as pd
 
 from adversarial_substrates.ledger import PACKAGED, Ledger
 from falsifiers.harness.expectations import expectation, result_of
+from falsifiers.harness.recorded import check_data
 from falsifiers.harness.report.assemble import assemble
 from falsifiers.harness.report.schema import CheckReport, ClaimReport, PortfolioRow, Report, SubstrateReport, Verdicts
 from law_core import Substrate
@@ -77,6 +79,16 @@ def unreadable():
     return measured(
         Substrate("fog", lambda u: np.sin(u.x_d + u.spread)[:, None], x_d=(-1, 1), noise=30, k=4), claims=()
     )
+
+
+@cache
+def recorded():
+    """x_d is always there, and x_c only at λ = 0."""
+    rng, lam = np.random.default_rng(0), np.repeat([0.0, 1.0], 600)
+    x_c, x_d = rng.uniform(-1, 1, len(lam)), rng.choice([-1, 1], len(lam))
+    features = np.column_stack([x_c * (1 - lam), x_d]) + rng.normal(0, 0.15, (len(lam), 2))
+    labels = {"lambda": lam, "x_c": x_c, "x_d": np.where(x_d < 0, "<b>left</b>", "right")}
+    return check_data(pd.DataFrame(labels | {"a": features[:, 0], "b": features[:, 1]}), jobs=1)
 
 
 def substrate(**changes):

@@ -14,6 +14,7 @@ REPORTS = {
     "everything": lambda: samples.everything(samples.AWKWARD_NAMES),
     "one variable": samples.one_variable,
     "void": samples.unreadable,
+    "recorded": samples.recorded,
 }
 
 

@@ -35,6 +35,29 @@ def test_the_two_readers_keep_their_own_verdicts():
     assert text.count("the readers disagree") == 1
 
 
+def test_the_slates_verdict_gives_the_figures_that_it_turns_on():
+    checks = [
+        samples.check("gate", "S1", "frozen-resists", "0.053 < 0.1", "holds", "passed"),
+        samples.check("gate", "S1", "ideal-resists", "0.39 > 0.1"),
+        samples.check("gate", "S0", "ideal-resists", "0.03 < 0.1", "holds", "passed"),
+    ]
+    tree = Verdicts(synthetic="operator_confirmed_synthetic", synthetic_ideal="law_falsified_continuous_survives")
+    text = page_of(verdicts=tree, checks=checks).text
+    assert f"S1: 0.053 < 0.1 {tree.synthetic} " in text
+    assert f"spread. S1: 0.39 > 0.1 {tree.synthetic_ideal}" in text
+
+
+def test_a_refuted_repair_is_not_held_against_the_paper():
+    assert "The paper does not claim it" in Page(render(samples.refuted("faded-mean-resists"))).text
+    assert "repair" not in Page(render(samples.refuted("crossover"))).text
+
+
+def test_a_find_that_could_not_be_saved_is_still_on_the_page():
+    search = samples.check("search", "crossover", "search", 'spec: {"version":1} (cannot write)')
+    claims = {"crossover": ClaimReport(standing="refuted", examples=9)}
+    assert search.evidence in page_of(claims=claims, checks=[search]).text
+
+
 def test_a_partial_run_gives_no_verdict_for_what_did_not_run():
     tree = Verdicts(synthetic="operator_confirmed_synthetic")
     text = page_of(complete=False, verdicts=tree, substrates={"S0": samples.substrate(frozen=None, ideal=None)}).text
@@ -76,7 +99,9 @@ def test_one_variable_under_one_reader():
 def test_a_void_run_says_why_and_gives_no_verdict_on_the_law():
     report = samples.unreadable()
     text = Page(render(report)).text
-    assert "Void The hidden variables cannot be read even with no spread. This says nothing about the law." in text
+    assert (
+        "Void The hidden variables were not read even at the smallest spread. This says nothing about the law." in text
+    )
     assert next(check.evidence for check in report.checks if check.key == "ideal-void_underpowered") in text
     assert "Falsified" not in text
 

@@ -68,4 +68,4 @@ def test_shadows_share_one_colour_scale():
 def test_a_constant_shadow_is_blank_and_the_classes_are_ruled_apart():
     (picture,) = pictures([[3.0], [3.0]])
     assert picture[0, 0].min() > 0.9
-    assert picture[:, 0, 3].tolist() == [1] * 4 + [0] * 2 + [1] * 4
+    assert picture[:, 0, 3].tolist() == [1, 1, 1, 0, 1, 1, 1]

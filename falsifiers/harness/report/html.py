@@ -1,6 +1,9 @@
 """The report as one web page, with no script and nothing to fetch."""
 
 from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -8,36 +11,55 @@ from falsifiers.harness.report import images, plots, wording
 from falsifiers.harness.report.counterexamples import counterexamples_of
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
 from law_core import thresholds
-from law_core.claims import CLAIMS
-from law_core.claims.claim import VARIABLE_NAMES
-from law_core.readers import READERS
+from law_core.catalogue import BUILT_IN
+from law_core.claims import CLAIMS, repaired
+from law_core.paper.slate import PHYSICAL, SYNTHETIC
+from law_core.readers import READERS, ReaderName
+from law_core.recorded.result import RecordedResult
+from law_core.verdicts import INCOMPLETE
 
 # The kinds of check whose subject is a substrate. A claim or a control may share a substrate's name.
 ABOUT_A_SUBSTRATE = ("cell", "void", "gate", "claim", "audit")
 
 
+class SlateRow(NamedTuple):
+    title: str
+    verdicts: dict[ReaderName, str]
+    # Both readers' answers at each gate that either of them did not pass.
+    turning_points: list[CheckReport]
+
+
 def render(report: Report) -> str:
     environment = Environment(
-        loader=PackageLoader(__package__),
+        loader=PackageLoader("falsifiers.harness.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["g"] = "{:g}".format
-    environment.filters["thousands"] = "{:,}".format
-    environment.globals.update(wording=wording, thresholds=thresholds, READERS=READERS, BUILT_IN_CLAIMS=CLAIMS)
+    environment.filters.update(g="{:g}".format, thousands="{:,}".format, check_name=partial(wording.check_name, report))
+    environment.globals.update(
+        wording=wording,
+        thresholds=thresholds,
+        curve_columns=_curve_columns,
+        READERS=READERS,
+        BUILT_IN_SUBSTRATES=BUILT_IN,
+        BUILT_IN_CLAIMS=CLAIMS,
+        REPAIRS=[claim.id for claim in repaired.CLAIMS],
+    )
 
     checks_by_substrate: dict[str, list[CheckReport]] = defaultdict(list)
     other_checks = []
     for check in report.checks:
-        owned = check.kind in ABOUT_A_SUBSTRATE and check.subject in report.substrates
-        (checks_by_substrate[check.subject] if owned else other_checks).append(check)
+        if check.kind in ABOUT_A_SUBSTRATE and check.subject in report.substrates:
+            checks_by_substrate[check.subject].append(check)
+        elif not _has_own_section(check, report):
+            other_checks.append(check)
 
     substrates = report.substrates
     return environment.get_template("page.html").render(
         report=report,
-        curve_columns=curve_columns,
+        slate=_slate(report),
         # Anchors are numbered, so that no name has to be fit for a URL.
         anchors={name: f"substrate-{place}" for place, name in enumerate(substrates, 1)},
         checks_by_substrate=checks_by_substrate,
@@ -46,6 +68,11 @@ def render(report: Report) -> str:
             name: images.figure_uri(plots.recovery_figure, "", substrate)
             for name, substrate in substrates.items()
             if substrate.frozen or substrate.ideal
+        },
+        learning={
+            name: images.figure_uri(plots.learning_figure, substrate.recorded)
+            for name, substrate in substrates.items()
+            if isinstance(substrate.recorded, RecordedResult)
         },
         shadows={name: images.shadow_uris(substrate.shadows) for name, substrate in substrates.items()},
         counterexamples={
@@ -56,15 +83,43 @@ def render(report: Report) -> str:
     )
 
 
-def curve_columns(substrate: SubstrateReport) -> dict[str, list[str]]:
+def _has_own_section(check: CheckReport, report: Report) -> bool:
+    if check.kind == "search" and (claim := report.claims.get(check.subject)):
+        # A find that could not be saved lives only in its evidence, which must then be shown.
+        return any(Path(path).name in check.evidence for path in claim.counterexamples)
+    return check.kind in ("regime", "intervention")
+
+
+def _slate(report: Report) -> list[SlateRow]:
+    """Nothing, unless the run gave at least one of the four verdicts on the paper's slate."""
+    tree, rows = report.verdicts, []
+    if set(tree.model_dump().values()) == {INCOMPLETE}:
+        return []
+    for title, legs, frozen, ideal in (
+        ("The synthetic legs, S0 and S1", SYNTHETIC, tree.synthetic, tree.synthetic_ideal),
+        ("The physical legs, a simulated ice halo", PHYSICAL, tree.physical, tree.physical_ideal),
+    ):
+        names = [leg.name for leg in legs]
+        gates = [check for check in report.checks if check.kind == "gate" and check.subject in names]
+        unpassed = {_gate_of(check) for check in gates if check.outcome != "holds"}
+        turning_points = [check for check in gates if _gate_of(check) in unpassed]
+        rows.append(SlateRow(title, {"frozen": frozen, "ideal": ideal}, turning_points))
+    return rows
+
+
+def _gate_of(check: CheckReport) -> tuple[str, str]:
+    return check.subject, check.key.partition("-")[2]
+
+
+def _curve_columns(substrate: SubstrateReport) -> dict[str, list[str]]:
     """The plotted figures, and each probe family's own, under their headings."""
     columns = {}
-    for variable in VARIABLE_NAMES:
+    for variable in plots.COLOURS:
         if substrate.frozen and (scores := getattr(substrate.frozen, variable)):
             columns[f"{variable}, probes"] = [f"{score:.3f}" for score in scores]
             for name, family in substrate.frozen.families.get(variable, {}).items():
                 fits = zip(family.scores, family.converged, strict=True)
                 columns[f"{variable}, {name}"] = [f"{score:.3f}{'' if done else '†'}" for score, done in fits]
         if brackets := getattr(substrate.ideal, variable, None):
-            columns[f"{variable}, {'best witness' if substrate.recorded else 'ideal'}"] = list(map(str, brackets))
+            columns[f"{variable}, ideal"] = list(map(str, brackets))
     return columns

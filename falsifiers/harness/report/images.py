@@ -16,7 +16,7 @@ Arguments = ParamSpec("Arguments")
 
 # One wild value must not bleach the rest of a picture.
 COLOUR_PERCENTILE = 98
-PIXELS_PER_ROW = 4
+PIXELS_PER_ROW = 3
 
 
 def data_uri(media_type: str, content: bytes) -> str:
@@ -49,8 +49,8 @@ def shadow_uris(samples: Sequence[ShadowSample]) -> list[str]:
     for sample, rows in zip(samples, centred, strict=True):
         class_starts = PIXELS_PER_ROW * (np.flatnonzero(np.diff(sample.classes)) + 1)
         # NaN is drawn transparent, which rules a line between the classes.
-        pixels = np.insert(rows.repeat(PIXELS_PER_ROW, axis=0), class_starts.repeat(2), np.nan, axis=0)
+        pixels = np.insert(rows.repeat(PIXELS_PER_ROW, axis=0), class_starts, np.nan, axis=0)
         stream = BytesIO()
-        imsave(stream, pixels, vmin=-limit, vmax=limit, cmap="PuOr", origin="upper", metadata={"Software": None})
+        imsave(stream, pixels, vmin=-limit, vmax=limit, cmap="PuOr", origin="upper", metadata={"Software": "shadowlaw"})
         uris.append(data_uri("image/png", stream.getvalue()))
     return uris

@@ -7,18 +7,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from falsifiers.harness.report.schema import SubstrateReport
 from law_core import thresholds
 from law_core.arrays import Floats
 from law_core.claims.claim import VARIABLE_NAMES
 from law_core.readers import Interval
+from law_core.recorded.result import RecordedResult
 from law_core.substrate import Variable
 
 # Okabe and Ito's vermilion and blue, which colour-blind readers can tell apart.
 COLOURS: dict[Variable, str] = {"cont": "#d55e00", "disc": "#0072b2"}
 MARKERS: dict[Variable, str] = {"cont": "o", "disc": "s"}
-INK, RULE = "#30343a", "#c4c8ce"
+INK, RULE = "#30343a", "#b4b9c0"
 # Inches. At this width the labels can still be read on a phone.
 SIZE = (4.8, 3.7)
 TITLE_COLUMNS = 48
@@ -36,8 +38,7 @@ def recovery_figure(name: str, substrate: SubstrateReport) -> Figure:
             reader = "best witness" if substrate.recorded else "ideal reader"
             _band(axes, lambdas, brackets, variable, reader)
         if scores:
-            style = {"color": COLOURS[variable], "marker": MARKERS[variable], "markerfacecolor": "white"}
-            axes.plot(lambdas, scores, label=_label(variable, "frozen probes"), markersize=4, linewidth=1.2, **style)
+            _points(axes, lambdas, scores, variable, "frozen probes")
         if scores or brackets:
             variables.append(variable)
     if not variables:
@@ -53,8 +54,31 @@ def comparison_figure(lambdas: Sequence[float], average: Bands, others: Mapping[
         _band(axes, lambdas, brackets, variable, "the average")
         for label, bands in others.items():
             if variable in bands:
-                _whiskers(axes, lambdas, bands[variable], variable, _label(variable, label))
+                _whiskers(axes, lambdas, bands[variable], variable, label)
     _gates(axes, list(average))
+    return _finished(figure, axes)
+
+
+def features_figure(x_c: Floats, features: Floats) -> Figure:
+    """Some features of one clean sub-unit against x_c, each scaled to a lane of its own."""
+    figure, axes = _canvas("", "x_c", "features of one sub-unit")
+    axes.set_position((0.115, 0.14, 0.85, 0.84))
+    for lane, feature in enumerate(features.T):
+        scaled = (feature - feature.min()) / (np.ptp(feature) or 1)
+        axes.plot(x_c, lane + 0.8 * scaled, color=COLOURS["cont"], linewidth=0.7)
+    axes.set_yticks([])
+    return figure
+
+
+def learning_figure(recorded: RecordedResult) -> Figure:
+    """At the largest λ, the best witness's score against the rows that it learnt from, and on shuffled labels."""
+    figure, axes = _canvas("", "rows learnt from")
+    for variable, (*_, readout) in recorded.readouts.items():
+        curve = readout.learning_curve
+        _points(axes, [point.rows for point in curve], [point.score for point in curve], variable, "best witness")
+        shuffled = _label(variable, "shuffled labels")
+        axes.axhline(readout.null.score, color=COLOURS[variable], linestyle="--", linewidth=0.8, label=shuffled)
+    axes.set_xlim(left=0)
     return _finished(figure, axes)
 
 
@@ -70,14 +94,14 @@ def _canvas(title: str, x_label: str, y_label: str = "recovery") -> tuple[Figure
     axes.set_ylabel(y_label, color=INK, labelpad=2)
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(RULE)
-    axes.tick_params(color=RULE, labelcolor=INK, labelsize=9)
+    axes.tick_params(color=RULE, labelcolor=INK, labelsize=9.5)
     axes.locator_params(nbins=5)
     return figure, axes
 
 
 def _finished(figure: Figure, axes: Axes) -> Figure:
-    # disc goes below 0 where a reader does worse than chance.
-    axes.set_ylim(min(0.0, axes.dataLim.y0) - 0.04, 1.04)
+    # A score is negative, without limit, where a reader does worse than chance.
+    axes.set_ylim(np.clip(axes.dataLim.y0, -1, 0) - 0.04, 1.04)
     handles, labels = axes.get_legend_handles_labels()
     if handles:
         by_label = dict(sorted(zip(labels, handles, strict=True), key=lambda entry: entry[0]))
@@ -88,7 +112,7 @@ def _finished(figure: Figure, axes: Axes) -> Figure:
             bbox_to_anchor=(0.5, 0.15),
             ncols=2,
             frameon=False,
-            fontsize=9,
+            fontsize=9.5,
             labelcolor=INK,
             columnspacing=1.2,
         )
@@ -106,16 +130,28 @@ def _band(axes: Axes, x: Sequence[float], brackets: Sequence[Interval], variable
         # A band would suggest an upper end, and there is none. The arrowheads say "this or more".
         axes.plot(x, lows, color=colour, marker="^", markersize=6, label=_label(variable, f"{reader}, at least"))
         return
-    fill = {"facecolor": to_rgba(colour, 0.35), "edgecolor": to_rgba(colour, 0.6)}
-    axes.fill_between(x, lows, highs, label=_label(variable, reader), linewidth=1, **fill)
+    face, edge = to_rgba(colour, 0.35), to_rgba(colour, 0.6)
+    axes.fill_between(x, lows, highs, label=_label(variable, reader), facecolor=face, edgecolor=edge, linewidth=1)
 
 
-def _whiskers(axes: Axes, x: Sequence[float], brackets: Sequence[Interval], variable: Variable, label: str) -> None:
-    ends = [(bracket.low, bracket.low if bracket.high is None else bracket.high) for bracket in brackets]
-    colour = COLOURS[variable]
-    axes.vlines(x, [low for low, _ in ends], [high for _, high in ends], color=colour, linewidth=0.9)
-    style = {"color": colour, "marker": MARKERS[variable], "markerfacecolor": "white", "linestyle": "--"}
-    axes.plot(x, [(low + high) / 2 for low, high in ends], label=label, markersize=4, linewidth=1.1, **style)
+def _whiskers(axes: Axes, x: Sequence[float], brackets: Sequence[Interval], variable: Variable, reader: str) -> None:
+    lows, highs = np.array([(bracket.low, bracket.high or bracket.low) for bracket in brackets]).T
+    axes.vlines(x, lows, highs, color=COLOURS[variable], linewidth=0.9)
+    _points(axes, x, (lows + highs) / 2, variable, reader, linestyle="--")
+
+
+def _points(axes: Axes, x: ArrayLike, y: ArrayLike, variable: Variable, reader: str, linestyle: str = "-") -> None:
+    axes.plot(
+        x,
+        y,
+        label=_label(variable, reader),
+        color=COLOURS[variable],
+        linestyle=linestyle,
+        linewidth=1.2,
+        marker=MARKERS[variable],
+        markersize=4,
+        markerfacecolor="white",
+    )
 
 
 def _gates(axes: Axes, variables: Sequence[Variable]) -> None:
@@ -131,14 +167,3 @@ def _gates(axes: Axes, variables: Sequence[Variable]) -> None:
             x, y, align = (1.005, level, "center") if stop == 1 else (0.01, level - 0.015, "top")
             where = axes.get_yaxis_transform()
             axes.text(x, y, f"{sign}{level:.2f}", color=COLOURS[variable], fontsize=8.5, va=align, transform=where)
-
-
-def features_figure(x_c: Floats, features: Floats) -> Figure:
-    """Some features of one clean sub-unit against x_c, each scaled to a lane of its own."""
-    figure, axes = _canvas("", "x_c", "features of one sub-unit")
-    axes.set_position((0.115, 0.14, 0.85, 0.84))
-    for lane, feature in enumerate(features.T):
-        scaled = (feature - feature.min()) / (np.ptp(feature) or 1)
-        axes.plot(x_c, lane + 0.8 * scaled, color=COLOURS["cont"], linewidth=0.7)
-    axes.set_yticks([])
-    return figure

@@ -2,9 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from falsifiers.harness.report.schema import Report, SubstrateReport
+from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
 from law_core import verdicts
 from law_core.readers import ReaderName
+from law_core.recorded.result import RecordedResult
 
 Tone = Literal["for", "against", "partly", "void", "open"]
 
@@ -20,7 +21,7 @@ READER_NAMES: dict[ReaderName, str] = {"frozen": "The paper's probes", "ideal": 
 VOID_CAUSES = {
     "void_not_frozen": "The constants or the generator are not those that were frozen.",
     "void_label_leak": "A label is among the features.",
-    "void_underpowered": "The hidden variables cannot be read even with no spread.",
+    "void_underpowered": "The hidden variables were not read even at the smallest spread.",
     "void_class_imbalance": "The classes are out of balance.",
     "void_probe_nonconverge": "No probe converged at λ = 0.",
     "void_nondeterministic": "The same seed gave different results.",
@@ -29,10 +30,14 @@ VOID_CAUSES = {
 
 BRANCHES = {
     "operator_confirmed_synthetic": Plain(
-        "for", "As the law says", "On both S0 and S1 the continuous variable is lost and the discrete one is kept."
+        "for",
+        "As the law says",
+        "On both S0 and S1 this reader loses the continuous variable and keeps the discrete one.",
     ),
     "operator_confirmed_physical": Plain(
-        "for", "As the law says", "In the simulated halo the crystal size is lost and the discrete labels are kept."
+        "for",
+        "As the law says",
+        "In the simulated halo this reader loses the crystal size and keeps the discrete labels.",
     ),
     "operator_partial": Plain("partly", "Only in part", "S0 passes the gates, and S1 does not."),
     "partial_physical_leg": Plain(
@@ -62,6 +67,11 @@ def plain(verdict: str) -> Plain:
 def plain_for(substrate: SubstrateReport, reader: ReaderName) -> Plain:
     """A pass is worded from the gates that the substrate has, since it may carry one variable only."""
     verdict = substrate.verdicts[reader]
+    if isinstance(substrate.recorded, RecordedResult) and verdict == verdicts.UNDECIDED:
+        found = " ".join(substrate.recorded.statements.values())
+        return Plain(
+            "open", "Undecided", f"{found} Recorded data can show that a variable is kept, never that it is lost."
+        )
     if verdict != "gates_hold":
         return plain(verdict)
     held = [words for gate, words in GATES_HELD.items() if gate in substrate.gates.get(reader, {})]
@@ -96,6 +106,12 @@ def run_state(report: Report) -> Plain:
 
 def reader_name(substrate: SubstrateReport, reader: ReaderName) -> str:
     return "The best witness" if substrate.recorded and reader == "ideal" else READER_NAMES[reader]
+
+
+def check_name(report: Report, check: CheckReport) -> str:
+    """Recorded data cannot show resistance, so not even a check's key may seem to say so."""
+    substrate = report.substrates.get(check.subject)
+    return check.key.replace("resists", "fades") if substrate and substrate.recorded else check.key
 
 
 def gate_name(substrate: SubstrateReport, gate: str) -> str:
