@@ -86,7 +86,7 @@ def test_a_pass_names_only_the_variable_that_was_tested():
 def test_one_variable_under_one_reader():
     report = samples.one_variable()
     page = Page(render(report))
-    assert "Does drift obey" in page.text
+    assert "Does “drift” obey" in page.text
     assert "drift exploratory The ideal reader Falsified" in page.text
     assert str(report.substrates["drift"].ideal.cont[-1]) in page.text
     assert "operator_" not in page.text
@@ -114,6 +114,11 @@ def test_lost_and_failed_tests_come_before_the_verdicts():
     assert "Nothing unexpected" not in text
 
 
+def test_a_run_cut_short_by_a_failure_says_both():
+    failed = samples.check("gate", "S1", "ideal-resists", "", status="failed")
+    assert "1 check did not go as expected. The run is incomplete." in page_of(complete=False, checks=[failed]).text
+
+
 def test_audits_deviations_and_registration_are_shown():
     sweep = {8: (0, 0.04), 512: (0.5, 0.6)}
     own = samples.substrate(exploratory=False, deviations=["λ*_c = 2"], notes=["a flag"], recovery_against_k=sweep)
@@ -129,6 +134,18 @@ def test_the_portfolio_keeps_its_caveats():
     text = page_of(portfolio=[row], intervention=[other]).text
     assert "mesa marginal clean cont 0.02A stand-in." in text
     assert "mesa marginal cont falls cont 0.02Our own x_d." in text
+
+
+def test_a_portfolio_run_counts_its_rows_and_names_what_broke_a_claim():
+    rows = [PortfolioRow(name=name, paper="clean", measured="", evidence="") for name in "ab"]
+    checks = [
+        samples.check("regime", "a", "regime", "", "holds", "passed"),
+        samples.check("regime", "b", "regime", ""),
+        samples.check("claim", "corona", "lossy-resists", "cont ≈ 0.5"),
+    ]
+    text = page_of(portfolio=rows, checks=checks, claims={"lossy-resists": ClaimReport(standing="refuted")}).text
+    assert "1 of 2 systems measured in the regime that the paper gives" in text
+    assert "refuted not searched violated by corona" in text
 
 
 def test_the_claims_table_puts_each_outcome_under_its_substrate():

@@ -21,12 +21,13 @@ def test_it_shows_each_witness_its_null_and_the_detection_limit():
     (substrate,) = samples.recorded().substrates.values()
     page, result = Page(render(samples.recorded())), substrate.recorded
     for variable, readouts in result.readouts.items():
-        assert f"{result.detection[variable].weakest_caught:.3f}." in page.text
+        assert result.statements[variable] in page.text
         for one in readouts:
             best = one.best
             assert (
                 f"{best.score:.3f} [{best.low:.3f}, {best.high:.3f}] {one.null.score:.3f} {best.witness}" in page.text
             )
+    assert f"trials at λ = 1: {result.detection['disc'].weakest_caught:.3f}." in page.text
     assert "<b>left</b>" in page.text
 
 

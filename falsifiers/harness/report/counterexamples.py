@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,18 +15,18 @@ from falsifiers.harness.report.images import figure_uri
 from falsifiers.harness.report.schema import CheckReport, Report
 from law_core.claims import CLAIMS
 from law_core.errors import InvalidInput
-from law_core.ideal.effort import Effort
+from law_core.ideal.effort import SCREEN
 from law_core.ideal.reader import IdealReader
 from law_core.protocol import FROZEN
 from law_core.streams import spawned
 from law_core.substrate import Substrate
 
 # A sketch illustrates a verdict that was confirmed elsewhere, so it may be rough, and it must be quick.
-SKETCH = Effort("sketch", 0.01, (1024, 2048), 0, (), 1)
 SKETCH_LAMBDAS = tuple(share * FROZEN.lambdas[-1] for share in (0, 0.125, 0.25, 0.5, 1))
 MOST_SKETCHES_PER_CLAIM = 3
-# K × features, of which a sketch computes some 12,000 times as many values.
-MOST_SKETCHED_VALUES = 2**13
+# A large substrate gets fewer rows, and so wider brackets, to keep rows × K × features within this.
+MOST_BLOCK_VALUES = 2**23
+MOST_ROWS, LEAST_ROWS = 1024, 128
 FEATURES_SHOWN = 4
 # A fast carrier is shown over this many radians each side of 0, since all of it would be a blur.
 RADIANS_SHOWN = 25
@@ -68,7 +68,7 @@ def _counterexample(claim_id: str, path: Path, checks: Sequence[CheckReport], *,
     plot = caption = remark = ""
     if not sketched:
         remark = f"Only a claim's first {MOST_SKETCHES_PER_CLAIM} counterexamples are plotted."
-    elif substrate.k * substrate.width > MOST_SKETCHED_VALUES:
+    elif _affordable_rows(substrate) < LEAST_ROWS:
         remark = "This substrate is too large to plot in passing."
     else:
         plot, caption = _sketch(claim_id, spec, substrate)
@@ -94,15 +94,21 @@ def _evidence(path: Path, checks: Sequence[CheckReport]) -> str:
     return ""
 
 
+def _affordable_rows(substrate: Substrate) -> int:
+    return min(MOST_ROWS, MOST_BLOCK_VALUES // (substrate.k * substrate.width))
+
+
 def _sketch(claim_id: str, spec: Spec, substrate: Substrate) -> tuple[str, str]:
     claim = CLAIMS.get(claim_id)
     if claim and claim.single_unit and spec.continuous:
         reach = min(1, RADIANS_SHOWN / spec.continuous.rate)
         caption = f"Features of one sub-unit with no spread and no noise, over {reach:.0%} of the range of x_c."
         return _features(substrate, reach), caption
-    reader = IdealReader(substrate, SKETCH_LAMBDAS, SKETCH, FROZEN.seed)
+    rows = _affordable_rows(substrate)
+    effort = replace(SCREEN, name="sketch", blocks=(rows, 2 * rows), witnesses=())
+    reader = IdealReader(substrate, SKETCH_LAMBDAS, effort, FROZEN.seed)
     if claim and claim.encoded and substrate.twin:
-        others = {"its twin": _bands(IdealReader(substrate.twin, SKETCH_LAMBDAS, SKETCH, FROZEN.seed))}
+        others = {"its twin": _bands(IdealReader(substrate.twin, SKETCH_LAMBDAS, effort, FROZEN.seed))}
     else:
         others = {"one sub-unit": _bands(reader.with_k(1))} if substrate.k > 1 else {}
     caption = "A rough sketch by the ideal reader, with 99% brackets."

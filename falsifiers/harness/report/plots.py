@@ -85,7 +85,7 @@ def learning_figure(recorded: RecordedResult) -> Figure:
 def _canvas(title: str, x_label: str, y_label: str = "recovery") -> tuple[Figure, Axes]:
     # Fixed margins, because a layout engine would draw every figure twice.
     figure = Figure(figsize=SIZE, facecolor="white")
-    axes = figure.add_axes((0.115, 0.27, 0.79, 0.64 if title else 0.71), facecolor="white")
+    axes = figure.add_axes((0.135, 0.27, 0.76, 0.64 if title else 0.71), facecolor="white")
     if title:
         shown = textwrap.wrap(title, TITLE_COLUMNS)
         text = shown[0] + "…" * (len(shown) > 1)
@@ -164,6 +164,8 @@ def _gates(axes: Axes, variables: Sequence[Variable]) -> None:
     for variable, level, sign, (start, stop) in gates:
         if variable in variables:
             axes.axhline(level, start, stop, color=COLOURS[variable], linestyle=":", linewidth=1.2)
-            x, y, align = (1.005, level, "center") if stop == 1 else (0.01, level - 0.015, "top")
+            x, y, align = (1.01, level, "center") if stop == 1 else (0.01, level - 0.015, "top")
             where = axes.get_yaxis_transform()
-            axes.text(x, y, f"{sign}{level:.2f}", color=COLOURS[variable], fontsize=8.5, va=align, transform=where)
+            axes.text(
+                x, y, f"gate\n{sign}{level:.2f}", color=COLOURS[variable], fontsize=8.5, va=align, transform=where
+            )

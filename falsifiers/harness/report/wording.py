@@ -94,14 +94,13 @@ def run_state(report: Report) -> Plain:
         *([f"{count(len(report.lost), 'test')} gave no answer."] if report.lost else []),
     ]
     if problems:
-        return Plain("against", "Needs attention", " ".join(problems))
+        cut_short = "" if report.complete else " The run is incomplete."
+        return Plain("against", "Needs attention", " ".join(problems) + cut_short)
     if not (report.checks or report.substrates or any(claim.examples for claim in report.claims.values())):
         return Plain("open", "Nothing was tested", "No check ran, so this page says nothing about the law.")
     if not report.complete:
         return Plain("partly", "A partial run", "Some checks did not run. Those that did brought nothing unexpected.")
-    return Plain(
-        "open", "Nothing unexpected", "Any failure here was already on record. That does not make the law true."
-    )
+    return Plain("open", "Nothing unexpected", "Each failure here was on record, or is of a claim already refuted.")
 
 
 def reader_name(substrate: SubstrateReport, reader: ReaderName) -> str:
