@@ -9,8 +9,7 @@ from hypothesis.strategies import SearchStrategy
 from adversarial_substrates.build import build
 from adversarial_substrates.sampling import batches
 from adversarial_substrates.spec import Spec
-from law_core.claims import Claim, Judgement
-from law_core.claims.claim import confirm, screen
+from law_core.claims import Claim, Judgement, screen_and_confirm
 from law_core.protocol import Protocol
 from law_core.store import Store
 from law_core.streams import spawned
@@ -54,13 +53,11 @@ class Search:
         if spec in self._seen or self._is_spent():
             return
         self._seen.add(spec)
-        substrate = build(spec)
-        judgement = screen(self.claim, substrate, self.protocol, self.fits)
         # One counterexample settles the standing, so later candidates are not worth confirming.
-        if judgement.is_suspect and not (self.counterexample and judgement.outcome == "violated"):
-            judgement = confirm(self.claim, substrate, self.protocol, self.fits)
-            if judgement.outcome == "violated" and not self.counterexample:
-                self.counterexample = spec, judgement
+        first = self.counterexample is None
+        judgement = screen_and_confirm(self.claim, build(spec), self.protocol, self.fits, confirming=first)
+        if first and judgement.outcome == "violated":
+            self.counterexample = spec, judgement
         self.in_scope += judgement.in_scope
         self.undecided += judgement.in_scope and judgement.outcome == "undecided"
         self.scope_unclear += judgement.premise.truth is None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from hypothesis import strategies as st
@@ -47,6 +47,8 @@ CLASS_COUNTS = (2, 3, 4, 5)
 NUISANCE_COUNTS = (0, 1, 2, 4)
 # Of every so many draws for a claim, one ignores its leaning, so that no corner of the grammar is out of reach.
 DRAWS_PER_WILD_ONE = 5
+# A substrate costs in proportion to K, and larger ensembles differ mostly by a lower floor.
+USUAL_MOST_K = 256
 
 
 @dataclass(frozen=True)
@@ -55,12 +57,19 @@ class Leaning:
 
     actions: Sequence[str] = tuple(ACTIONS)
     ranges: Mapping[str, Range] = field(default_factory=dict)
+    class_counts: Sequence[int] = CLASS_COUNTS
+    mixings: Sequence[str] = tuple(MIXINGS)
 
 
 ANY = Leaning()
 UNSPREAD = Leaning(["none"], {"rate": SINGLE_UNIT_RATES})
 SMEARED = Leaning([name for name, action in ACTIONS.items() if action.smears], {"strength": Range(1, 2, 8)})
-SPARED = Leaning(ranges={"strength": Range(0.125, 0.125, 0.25), "gain": Range(1, 1, 4)})
+# A product would hand the other channel's spread on to this one.
+SPARED = Leaning(
+    ranges={"strength": Range(0.125, 0.125, 0.25), "gain": Range(1, 1, 4)},
+    class_counts=(2, 3),
+    mixings=("separate", "summed"),
+)
 
 
 @cache
@@ -116,9 +125,12 @@ def specs(
         if "cont" in carried:
             fields["continuous"] = draw(continuous)
         if "disc" in carried:
-            fields |= {"discrete": draw(discrete), "classes": draw(st.sampled_from(CLASS_COUNTS))}
+            fields |= {
+                "discrete": draw(discrete),
+                "classes": draw(st.sampled_from(leanings.get("disc", ANY).class_counts)),
+            }
         if len(carried) == 2:
-            fields["channels"] = draw(st.sampled_from(list(MIXINGS)))
+            fields["channels"] = draw(st.sampled_from(leanings.get("disc", ANY).mixings))
         if not single_unit:
             fields["population"] = draw(st.sampled_from(list(POPULATIONS)))
             fields["nuisance"] = draw(st.sampled_from(NUISANCE_COUNTS))
@@ -131,17 +143,11 @@ def specs(
 def specs_for(claim: Claim, most_k: int = 4096) -> st.SearchStrategy[Spec]:
     """The part of the grammar that a claim can be about, leaning towards where its premise is likely."""
 
-    def within(leanings: Mapping[Variable, Leaning]) -> st.SearchStrategy[Spec]:
-        return specs(
-            needs=claim.needs,
-            least_k=thresholds.AVERAGING_K if claim.averaging else 1,
-            most_k=most_k,
-            encoded=claim.encoded,
-            single_unit=claim.single_unit,
-            leanings=leanings,
-        )
-
+    least_k = thresholds.AVERAGING_K if claim.averaging else 1
+    within = partial(specs, needs=claim.needs, encoded=claim.encoded, single_unit=claim.single_unit)
     leanings = dict.fromkeys(claim.smeared, SMEARED) | dict.fromkeys(claim.spared, SPARED)
-    if not leanings:
-        return within({})
-    return st.sampled_from([*[within(leanings)] * (DRAWS_PER_WILD_ONE - 1), within({})]).flatmap(lambda part: part)
+    # A premise that wants a variable smeared wants an ensemble to smear it over.
+    usual_least_k = max(least_k, min(most_k, thresholds.AVERAGING_K // 2)) if claim.smeared else least_k
+    usual = within(least_k=usual_least_k, most_k=min(most_k, USUAL_MOST_K), leanings=leanings)
+    wild = within(least_k=least_k, most_k=most_k)
+    return st.sampled_from([*[usual] * (DRAWS_PER_WILD_ONE - 1), wild]).flatmap(lambda part: part)

@@ -123,35 +123,41 @@ def test_injective_claims_read_one_unit():
 
 
 @pytest.mark.parametrize(
-    ("judgement", "outcome", "margin", "evidence", "suspect"),
+    ("judgement", "outcome", "margin", "evidence"),
     [
-        (Judgement(NO), "out_of_scope", 0.2, "no", False),
-        (Judgement(MAYBE), "undecided", 0, "maybe", False),
-        (Judgement(YES, YES), "holds", 0.3, "yes; and yes", False),
-        (Judgement(YES, MAYBE), "undecided", 0.1, "yes; and maybe", True),
-        (Judgement(YES, NO), "violated", -0.2, "yes; but no", True),
-        (Judgement(YES, replace(NO, margin=-1)), "violated", -0.3, "yes; but no", True),
+        (Judgement(NO), "out_of_scope", 0.2, "no"),
+        (Judgement(MAYBE), "undecided", 0, "maybe"),
+        (Judgement(YES, YES), "holds", 0.3, "yes; and yes"),
+        (Judgement(YES, MAYBE), "undecided", 0.1, "yes; and maybe"),
+        (Judgement(YES, NO), "violated", -0.2, "yes; but no"),
+        (Judgement(YES, replace(NO, margin=-1)), "violated", -0.3, "yes; but no"),
     ],
 )
-def test_judgements(judgement, outcome, margin, evidence, suspect):
+def test_judgements(judgement, outcome, margin, evidence):
     assert (judgement.outcome, judgement.margin, judgement.evidence) == (outcome, margin, evidence)
-    assert judgement.is_suspect is suspect
 
 
-@pytest.mark.parametrize(("screened", "stages"), [(YES, 1), (NO, 2), (MAYBE, 2)])
-def test_a_violation_counts_only_once_it_is_confirmed_on_the_whole_grid(screened, stages):
+@pytest.mark.parametrize(
+    ("answers", "stages"),
+    [([YES], "s"), ([NO, YES], "sc"), ([MAYBE, YES], "sl"), ([MAYBE, MAYBE], "sl"), ([MAYBE, NO, NO], "slc")],
+)
+def test_a_violation_counts_only_once_it_is_confirmed_on_the_whole_grid(answers, stages):
     seen, substrate, protocol, fits = [], carrying(), Protocol((0, 1, 3), 50, 7), Store()
+    ends = Protocol((0, 3), 50, 7)
+    looks = {"s": (ends, SCREEN), "l": (ends, CONFIRM), "c": (protocol, CONFIRM)}
 
     def conclusion(asked):
         seen.append(asked)
-        return screened if asked.effort is SCREEN else YES
+        return answers[(len(seen) - 1) % len(answers)]
 
     claim = Claim("mine", "", lambda asked: YES, conclusion)
-    assert screen_and_confirm(claim, substrate, protocol, fits).outcome == "holds"
-    expected = [Trial(substrate, Protocol((0, 3), 50, 7), SCREEN, fits), Trial(substrate, protocol, CONFIRM, fits)]
-    assert seen == expected[:stages]
-    assert screen(claim, substrate).conclusion == screened
-    assert confirm(claim, substrate).conclusion == YES
+    assert screen_and_confirm(claim, substrate, protocol, fits) == Judgement(YES, answers[-1])
+    assert seen == [Trial(substrate, *looks[stage], fits) for stage in stages]
+    screen_and_confirm(claim, substrate, confirming=False)
+    assert len(seen) == len(stages) + len(stages.strip("c"))
+    assert screen(replace(claim, premise=lambda asked: NO), substrate) == Judgement(NO)
+    assert screen_and_confirm(replace(claim, premise=lambda asked: MAYBE), substrate) == Judgement(MAYBE)
+    assert confirm(claim, substrate).in_scope
     assert all(isinstance(asked.fits, Store) for asked in seen)
 
 
@@ -269,7 +275,7 @@ def test_repaired_premises_give_their_numbers():
     assert repaired.fine_grained(near).margin == pytest.approx(0.5)
     assert [word(asked).evidence for word in (repaired.separated, repaired.merged) for asked in (near, far)] == [
         "separated (λ=2: class gap in floor-widths = 7.781 > 4.5)",
-        "separated (λ=2: straight gap in floor-widths = 99.000 > 6.62)",
+        "separated (λ=2: straight gap in floor-widths = 99.000 > 12.5)",
         "merged (λ=2: class gap in floor-widths = 0.000 < 3.6; grain = 0.500 < 3)",
         "not merged (λ=2: straight gap in floor-widths = 99.000 > 3.6)",
     ]

@@ -123,12 +123,17 @@ def parity(u: Array, tuning: Tuning) -> Array:
     return np.asarray(np.cos(tuning.loop - np.pi / 4 * (u + 1)))
 
 
+def _residue(u: Array, tuning: Tuning) -> Array:
+    """round(rate·u) modulo the number of points."""
+    return np.asarray(np.round(tuning.rate * u).astype(np.int64) % tuning.points)
+
+
 WINDING = "exp(i·round({rate}·{u})·θ_j)"
 
 
 @carrier("the winding of a field", WINDING, invariant=True, least_points=3)
 def winding(u: Array, tuning: Tuning) -> Array:
-    return phasor(tuning.loop * (np.round(tuning.rate * u) % tuning.points))
+    return np.take(phasor(tuning.loop * np.arange(tuning.points, dtype=np.float32)), _residue(u, tuning), axis=1)
 
 
 def _turns(field: Array) -> Array:
@@ -173,4 +178,4 @@ def zero_count(u: Array, tuning: Tuning) -> Array:
 
 @carrier("a coset", "[round({rate}·{u}) ≡ j mod {points}]", invariant=True, least_points=2)
 def coset(u: Array, tuning: Tuning) -> Array:
-    return np.asarray(np.round(tuning.rate * u) % tuning.points == np.arange(tuning.points)[:, None], np.float32)
+    return np.take(np.eye(tuning.points, dtype=np.float32), _residue(u, tuning), axis=1)

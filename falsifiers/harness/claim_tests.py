@@ -24,7 +24,7 @@ from law_core.errors import InvalidInput
 from law_core.paper.slate import SLATE
 from law_core.store import state_folder
 
-GATE_BUDGET = Budget(in_scope=60, examples=1500)
+GATE_BUDGET = Budget(in_scope=40, examples=2000)
 DEEP_BUDGET = Budget(in_scope=1000, examples=25_000)
 # Each substrate in scope costs seconds of probe fits.
 PROBES_BUDGET = Budget(in_scope=LEAST_IN_SCOPE, examples=500)

@@ -77,10 +77,6 @@ class Judgement:
         return self.conclusion is not None
 
     @property
-    def is_suspect(self) -> bool:
-        return self.in_scope and self.outcome != "holds"
-
-    @property
     def outcome(self) -> Outcome:
         if self.conclusion is None:
             return "out_of_scope" if self.premise.truth is False else "undecided"
@@ -111,10 +107,13 @@ def judge(claim: Claim, trial: Trial) -> Judgement:
     return Judgement(premise, claim.conclusion(trial) if premise.truth else None)
 
 
+def _ends(protocol: Protocol) -> Protocol:
+    return Protocol((0.0, protocol.lambdas[-1]), protocol.n, protocol.seed)
+
+
 def screen(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None) -> Judgement:
     """A quick look at the two ends of the grid. What it calls violated is only a candidate."""
-    ends = Protocol((0.0, protocol.lambdas[-1]), protocol.n, protocol.seed)
-    return judge(claim, Trial(substrate, ends, SCREEN, fits or Store()))
+    return judge(claim, Trial(substrate, _ends(protocol), SCREEN, fits or Store()))
 
 
 def confirm(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None) -> Judgement:
@@ -123,8 +122,16 @@ def confirm(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fit
 
 
 def screen_and_confirm(
-    claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None
+    claim: Claim,
+    substrate: Substrate,
+    protocol: Protocol = FROZEN,
+    fits: Store | None = None,
+    *,
+    confirming: bool = True,
 ) -> Judgement:
-    """Whatever is in scope and does not plainly hold gets the thorough look."""
-    screened = screen(claim, substrate, protocol, fits)
-    return confirm(claim, substrate, protocol, fits) if screened.is_suspect else screened
+    """A candidate is confirmed. An undecided conclusion may hide one, and gets a longer look first."""
+    judgement = screen(claim, substrate, protocol, fits)
+    if judgement.in_scope and judgement.outcome == "undecided":
+        longer = Trial(substrate, _ends(protocol), CONFIRM, fits or Store())
+        judgement = Judgement(judgement.premise, claim.conclusion(longer))
+    return confirm(claim, substrate, protocol, fits) if judgement.outcome == "violated" and confirming else judgement

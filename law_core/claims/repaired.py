@@ -63,8 +63,9 @@ def _grain(signature: Signature, most: float) -> Finding:
 
 def separated(trial: Trial, slack: float = 1.0) -> Finding:
     def stand_apart(signature: Signature) -> Finding:
-        needed = linear.sufficient_gap(signature) / slack
-        proven = _relative("straight gap in floor-widths", linear.gap(signature), needed, at_least=True)
+        straight = linear.gap(signature)
+        needed = linear.sufficient_gap(signature, slack * straight) / slack
+        proven = _relative("straight gap in floor-widths", straight, needed, at_least=True)
         if proven.truth or (signature.grain > FINE_GRAIN and signature.lumpiness > SMOOTH_LUMPINESS):
             return proven
         return _gap(resolution.at_least(signature).disc, SEPARATED_WIDTHS / slack, at_least=True)

@@ -8,13 +8,15 @@ import numpy as np
 from law_core import thresholds
 from law_core.arrays import Floats
 from law_core.signature.moments import Signature, pooled, widths_and_axes
+from law_core.threads import single_threaded
 
 # A reading that changes this much from one point of the grid to the next has met a carrier too fast for it.
 MOST_ROUGHNESS = 1.4
 
 
 def _solve(covariance: Floats, vector: Floats) -> Floats:
-    widths, axes = widths_and_axes(covariance)
+    with single_threaded():
+        widths, axes = widths_and_axes(covariance)
     return axes @ (vector @ axes / widths**2)
 
 
@@ -54,7 +56,12 @@ def gap(signature: Signature) -> float:
     return max(0.0, float(min(gaps)))
 
 
-def sufficient_gap(signature: Signature) -> float:
-    """The gap that passes the discrete gate, by Cantelli's inequality or by Markov's on the fourth moment."""
+def sufficient_gap(signature: Signature, straight: float) -> float:
+    """The gap that passes the discrete gate: by Cantelli's inequality or, where `straight` needs it, by Markov's."""
     odds = signature.class_count / (1 - thresholds.DISC_DETERMINED)
-    return 2 * min(math.sqrt(odds - 1), math.pow((3 + signature.lumpiness) * odds, 0.25))
+    cantelli, least_markov = 2 * math.sqrt(odds - 1), 2 * math.pow(3 * odds, 0.25)
+    if straight >= cantelli:
+        return cantelli
+    return (
+        least_markov if straight < least_markov else min(cantelli, 2 * math.pow((3 + signature.lumpiness) * odds, 0.25))
+    )

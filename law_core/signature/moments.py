@@ -1,8 +1,9 @@
 """A sub-unit's mean signature and floor, by quadrature over the population."""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -37,9 +38,16 @@ class Signature:
     floors: Floats
     # How far one sub-unit moves the shadow, among the deviations that make up the floor.
     grain: float
-    # A bound on the shadow's excess kurtosis in any direction. Where rare sub-units make the floor, its
-    # inverse is how many of them an ensemble holds.
-    lumpiness: float
+    # It takes a second pass over the sub-units, which most questions never need.
+    measure_lumpiness: Callable[[], float]
+
+    @cached_property
+    def lumpiness(self) -> float:
+        """A bound on the shadow's excess kurtosis in any direction.
+
+        Where rare sub-units make the floor, its inverse is how many of them an ensemble holds.
+        """
+        return self.measure_lumpiness()
 
     @property
     def class_count(self) -> int:
@@ -81,31 +89,39 @@ def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> S
     if not substrate.noise or len(x_c) * dimensions**2 > MAX_FLOOR_VALUES:
         return None
     xi, weights = _quadrature(substrate, lam, refinement)
-    rng = spawned(seed, "signature", refinement, float(lam))
-    step, chunks = max(1, chunk_capacity(substrate) // len(xi)), []
-    with single_threaded():
-        for start in range(0, len(x_c), step):
-            rows = slice(start, start + step)
+
+    def steps() -> Iterator[tuple[slice, Floats, Floats]]:
+        """For some states at a time: their means, and what each node's sub-unit adds to the fluctuation."""
+        rng, step = spawned(seed, "signature", refinement, float(lam)), max(1, chunk_capacity(substrate) // len(xi))
+        for rows in (slice(start, start + step) for start in range(0, len(x_c), step)):
             units = substrate.units(x_c[rows], labels[rows], np.tile(xi, (len(x_c[rows]), 1)), lam, rng)
-            values = np.divide(substrate.coordinates(substrate.evaluate(units)).T, substrate.noise, dtype=float)
-            chunks.append(_moments(values.reshape(dimensions, -1, len(xi)).swapaxes(0, 1), weights, substrate.k))
-    means, floors, grains, lumpiness = (np.concatenate(parts) for parts in zip(*chunks, strict=True))
+            values = substrate.coordinates(substrate.evaluate(units)).T
+            shares = np.divide(values, substrate.noise * k, dtype=float).reshape(dimensions, -1, len(xi)).swapaxes(0, 1)
+            mean = shares @ weights
+            shares -= mean[..., None]
+            yield rows, k * mean, shares
+
+    def lumpiness() -> float:
+        with single_threaded():
+            widths, axes = widths_and_axes(floors)
+            whitening = (axes / widths[:, None]).swapaxes(1, 2)
+            return max(k * float(np.max(_squares(whitening[rows] @ part) ** 2 @ weights)) for rows, _, part in steps())
+
+    k, grain = substrate.k, 0.0
+    means, floors = np.empty((len(x_c), dimensions)), np.empty((len(x_c), dimensions, dimensions))
+    with single_threaded():
+        for rows, mean, part in steps():
+            means[rows], squared = mean, _squares(part)
+            # A fluctuation within a millionth of the noise is the noise, whatever its steps.
+            grain = max(grain, math.sqrt(np.max(squared**2 @ weights / np.maximum(squared @ weights, 1e-6 / k))))
+            part *= np.sqrt(k * weights)
+            floors[rows] = part @ part.swapaxes(1, 2) + np.eye(dimensions)
     shape = (substrate.class_count, len(x), dimensions)
-    return Signature(x, means.reshape(shape), floors.reshape(*shape, -1), grains.max(), lumpiness.max())
+    return Signature(x, means.reshape(shape), floors.reshape(*shape, -1), grain, lumpiness)
 
 
-def _moments(values: Floats, weights: Floats, k: int) -> tuple[Floats, Floats, Floats, Floats]:
-    """From values of shape (states, dimensions, nodes): each state's mean, floor, grain and lumpiness."""
-    means = values @ weights
-    # What one sub-unit adds to the shadow's fluctuation.
-    steps = (values - means[..., None]) / k
-    floors = k * (steps * weights) @ steps.swapaxes(1, 2) + np.eye(means.shape[1])
-    widths, axes = widths_and_axes(floors)
-    whitened = (axes / widths[:, None]).swapaxes(1, 2) @ steps
-    squared, whitened_squared = (np.einsum("sfn,sfn->sn", part, part) for part in (steps, whitened))
-    # A fluctuation within a millionth of the noise is the noise, whatever its steps.
-    grains = np.sqrt(squared**2 @ weights / np.maximum(squared @ weights, 1e-6 / k))
-    return means, floors, grains, k * whitened_squared**2 @ weights
+def _squares(vectors: Floats) -> Floats:
+    return np.asarray(np.einsum("sfn,sfn->sn", vectors, vectors))
 
 
 def pooled(means: Floats, floors: Floats) -> Floats:

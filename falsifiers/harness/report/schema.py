@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from pydantic import ConfigDict, Field, SerializeAsAny
+from pydantic import ConfigDict, Field
 
 from falsifiers.harness.expectations import Status
+from falsifiers.harness.report.hunt_schema import HuntReport
 from law_core import verdicts
 from law_core.claims import Outcome
 from law_core.documents import Model
@@ -78,7 +79,7 @@ class ClaimReport(Model):
     # How the standing differs from the ledger's, if it does.
     news: str | None = None
     # What only a hunt has: its mechanisms, closest calls and bound on the violation rate.
-    hunt: SerializeAsAny[Model] | None = None
+    hunt: HuntReport | None = None
 
 
 class PortfolioRow(Model):
