@@ -119,6 +119,12 @@ def test_a_run_cut_short_by_a_failure_says_both():
     assert "1 check did not go as expected. The run is incomplete." in page_of(complete=False, checks=[failed]).text
 
 
+def test_a_void_that_is_still_open_explains_an_undecided_verdict():
+    open_void = samples.check("void", "own", "ideal-void_underpowered", "cont(0) is near 0.7", "undecided", "passed")
+    text = page_of(substrates={"own": samples.substrate(verdicts={"ideal": "undecided"})}, checks=[open_void]).text
+    assert "A void is not ruled out (ideal-void_underpowered): cont(0) is near 0.7" in text
+
+
 def test_audits_deviations_and_registration_are_shown():
     sweep = {8: (0, 0.04), 512: (0.5, 0.6)}
     own = samples.substrate(exploratory=False, deviations=["λ*_c = 2"], notes=["a flag"], recovery_against_k=sweep)
