@@ -1,9 +1,9 @@
 """Deliberately over-stated claims, each broken by about one unguided draw in a thousand, or fewer."""
 
 from law_core.claims import Claim
-from law_core.claims.words import each, negated, resists
+from law_core.claims.words import negated, resists
 from law_core.findings import compare
-from law_core.signature import magnitude
+from law_core.signature import linear
 
 # Small ensembles keep an evaluation to a few milliseconds.
 MOST_K = 16
@@ -27,25 +27,21 @@ def recovers(variable, threshold, *, at_least, one_unit=False):
     return word
 
 
-def grain(signature):
-    return signature.grain
-
-
 # The search was tuned on these.
 TUNING = (
     Claim(
         "barely-visible-survives",
         "a linear reader's share is at least 0.075 ⇒ does not resist",
-        moment(magnitude.linear_share, 0.075, at_least=True),
+        moment(linear.share, 0.075, at_least=True),
         negated(resists),
         needs=("cont",),
     ),
     Claim(
-        "dim-resists",
-        "the contrast is at most 0.18, on a fine-grained floor ⇒ resists",
-        each(moment(magnitude.contrast, 0.18, at_least=False), moment(grain, 1.5, at_least=False)),
-        resists,
-        needs=("cont",),
+        "narrow-gap-survives",
+        "a straight cut leaves 3.55 floor-widths between the classes ⇒ disc ≥ 0.95",
+        moment(linear.gap, 3.55, at_least=True),
+        recovers("disc", 0.95, at_least=True),
+        needs=("disc",),
     ),
     Claim(
         "averaging-gains-little",

@@ -1,7 +1,7 @@
 """Rare violations, scored as in ARCH-COMP: the trials that succeed, and the median number of evaluations.
 
 Every method gets the same strategy, the same screen and, where it takes one, the hunt's own scalar objective. A trial
-succeeds on a confirmed counterexample. Each screen or confirmation is one evaluation; a repeated spec is free.
+succeeds on a confirmed counterexample. Each screen or confirmation is one evaluation; a baseline's repeats are free.
 """
 
 import argparse
@@ -42,7 +42,7 @@ class Objective:
             pending = Row(claim=self.quarry.claim.id, episode=0, step=len(self._seen), stage="guided", spec=spec)
             row = screened(self.quarry, pending)
             self.evaluations += 1
-            if row.outcome == "violated":
+            if row.looks_violated:
                 (row,) = work(self.quarry, Settle(row))
                 self.evaluations += 1
                 self.found = row.outcome == "violated"
@@ -118,7 +118,7 @@ def unguided_violations(claim, draws):
     rng, violations = quarry.stream("rate"), 0
     for number in range(draws):
         row = screened(quarry, Row(claim=claim.id, episode=number, step=0, stage="unguided", spec=quarry.draw(rng)))
-        violations += row.outcome == "violated" and next(work(quarry, Settle(row))).outcome == "violated"
+        violations += row.looks_violated and next(work(quarry, Settle(row))).outcome == "violated"
     return violations
 
 

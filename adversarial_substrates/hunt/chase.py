@@ -49,7 +49,8 @@ class Chase:
         """Raises ValueError for a row that cannot follow those before it."""
         if row.is_screen:
             self._take_screen(row)
-        elif row.stage == "confirm" and self.candidates.pop(row.place, None):
+        elif row.stage == "confirm" and row.place in self.candidates:
+            del self.candidates[row.place]
             self.unshrunk = row if row.outcome == "violated" else None
             self.unconfirmable += row.outcome in FAILURES
         elif row.stage == "shrink" and self.unshrunk:
@@ -67,14 +68,17 @@ class Chase:
         history = self._open.get(row.episode)
         if history is None or row.step != len(history):
             raise ValueError(f"step {row.step} of episode {row.episode} is out of order")
+        is_record = row.looks_violated and all(
+            closeness(row) < closeness(seen) for seen in history if seen.looks_violated
+        )
         history.append(row)
-        if row.outcome == "violated":
+        if row.outcome == "violated" or is_record:
             self._queue(row)
         if episodes.is_over(history):
             del self._open[row.episode]
-            # The screen leaves a slight violation undecided, so a fruitless episode's best gets the thorough look.
+            # A fruitless episode's best still gets the thorough look, whose readers are stronger.
             suspects = [seen for seen in history if seen.in_scope and seen.outcome != "holds"]
-            if suspects and all(seen.outcome == "undecided" for seen in suspects):
+            if suspects and not any(seen.looks_violated for seen in suspects):
                 self._queue(min(suspects, key=closeness))
 
     def _queue(self, row: Row) -> None:

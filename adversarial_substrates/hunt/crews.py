@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 
 from adversarial_substrates.hunt.rows import Row
 from adversarial_substrates.hunt.sandbox import Order, Sandboxes
@@ -30,7 +31,7 @@ def local_crew(jobs: int) -> Iterator[Crew]:
     sandboxes = Sandboxes()
     with ThreadPoolExecutor(jobs) as threads:
         try:
-            yield Crew(partial(threads.submit, sandboxes.run), lambda: jobs)
+            yield Crew(lambda order: threads.submit(sandboxes.run, order), lambda: jobs)
         finally:
             sandboxes.close()
 
@@ -39,11 +40,11 @@ def local_crew(jobs: int) -> Iterator[Crew]:
 def dask_crew(address: str, most_jobs: int | None = None) -> Iterator[Crew]:
     """Dask hands a lost worker's job to another, and a job gives the same rows wherever it runs."""
     try:
-        from distributed import Client
+        distributed = import_module("distributed")
     except ImportError as error:
         raise InvalidInput("--scheduler needs Dask. Install shadowlaw[cluster].") from error
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InvalidInput(f"cannot reach the scheduler {address!r}: {error}") from error
     hunt = uuid.uuid4().hex

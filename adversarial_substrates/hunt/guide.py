@@ -21,9 +21,9 @@ from law_core.arrays import Floats
 CANDIDATES = 300
 ELITES = 6
 # Changing one choice counts as far as moving a number by about this share of its range.
-CHOICE_DISTANCE = 0.5
-LENGTH_SCALE = 1.0
-NOISE = 0.02
+CHOICE_DISTANCE = 0.35
+LENGTH_SCALE = 0.8
+NOISE = 0.01
 # Scores saturate, so most of a claim's scope is a plateau. A claim is weakest near its premise's edge.
 EDGE_PULL = 0.05
 
@@ -33,8 +33,8 @@ def distance(row: Row) -> float:
     if row.premise_margin is None:
         return 3.0
     if row.conclusion_margin is None:
-        return 2.0 + float(np.tanh(abs(row.premise_margin))) / 2
-    return float(np.tanh(row.gap) + EDGE_PULL * np.tanh(row.premise_margin))
+        return 2.0 - float(np.tanh(row.premise_margin)) / 2
+    return float(np.tanh(row.conclusion_margin) + EDGE_PULL * np.tanh(row.premise_margin))
 
 
 def suggest(space: Space, history: Sequence[Row], points: Floats, rng: np.random.Generator, count: int) -> list[Spec]:
@@ -44,9 +44,9 @@ def suggest(space: Space, history: Sequence[Row], points: Floats, rng: np.random
     known, unknown = _features(space, points), _features(space, candidates)
     in_scope = np.array([row.in_scope for row in history])
 
-    depths = np.array([np.inf if row.premise_margin is None else abs(row.premise_margin) + 1e-9 for row in history])
+    depths = np.array([-np.inf if row.premise_margin is None else row.premise_margin for row in history])
     # The last score is that of the premise's edge.
-    scores = _normal_scores(np.append(np.where(in_scope, depths, -depths), 0))
+    scores = _normal_scores(np.append(np.where(in_scope, np.maximum(depths, 1e-9), np.minimum(depths, -1e-9)), 0))
     mean, spread = _predict(known, scores[:-1], unknown)
     promise = log_ndtr((mean - scores[-1]) / spread)
     if in_scope.sum() >= 2:

@@ -99,7 +99,7 @@ def _pickled(quarry: Quarry) -> bytes:
         return bytes(cloudpickle.dumps(quarry))
     except Exception as error:
         raise InvalidInput(
-            f"{quarry.claim.id} or its strategy cannot be sent to a worker: {error}. "
+            f"{quarry.claim.id} cannot be sent to a worker: {error}. "
             "Open files, locks and connections inside its functions, not beside them."
         ) from error
 

@@ -25,7 +25,8 @@ class Quarry:
     seed: int
     # Limits the default strategy only.
     most_k: int
-    strategy: SearchStrategy[Spec] | None = None
+    # Strategies do not pickle, so each worker makes its own.
+    make_strategy: Callable[[], SearchStrategy[Spec]] | None = None
 
     def stream(self, *purpose: object) -> np.random.Generator:
         return spawned(self.seed, "hunt", self.claim.id, *purpose)
@@ -35,7 +36,7 @@ class Quarry:
 
     @cached_property
     def draw(self) -> Callable[[np.random.Generator], Spec]:
-        return independent_draws(specs_for(self.claim, self.most_k) if self.strategy is None else self.strategy)
+        return independent_draws(self.make_strategy() if self.make_strategy else specs_for(self.claim, self.most_k))
 
     @cached_property
     def space(self) -> Space:

@@ -8,6 +8,7 @@ from pydantic import Field
 from adversarial_substrates.spec import Spec
 from law_core.claims import Judgement, Outcome
 from law_core.documents import Model
+from law_core.findings import Finding
 
 Stage = Literal["unguided", "guided", "confirm", "shrink"]
 Failure = Literal["crashed", "hung", "nan"]
@@ -16,8 +17,6 @@ FAILURES: tuple[Failure, ...] = ("crashed", "hung", "nan")
 # A fact's margin is infinite, and JSON has no such number.
 WIDEST_MARGIN = 1e6
 LONGEST_EVIDENCE = 2000
-# A screen decides most margins that are wider than this.
-RESOLUTION = 0.03
 
 
 class Row(Model):
@@ -28,6 +27,7 @@ class Row(Model):
     stage: Stage
     outcome: Outcome | Failure = "crashed"
     margin: float | None = None
+    # These two are at the ends of their brackets that lie farthest from a counterexample.
     premise_margin: float | None = None
     # None unless the substrate is in scope.
     conclusion_margin: float | None = None
@@ -52,23 +52,16 @@ class Row(Model):
         return self.conclusion_margin is not None
 
     @property
-    def gap(self) -> float:
-        """The conclusion's margin, as far as it can be believed.
-
-        One that lies far below zero and still decides nothing is the middle of a wide bracket. A search that
-        took it at its word would end up wherever the reader is weakest.
-        """
-        margin = self.conclusion_margin or 0.0
-        if self.outcome == "undecided":
-            return abs(margin + RESOLUTION) - RESOLUTION
-        return abs(margin) if self.outcome == "holds" else margin
+    def looks_violated(self) -> bool:
+        """A slight violation is undecided on the screen, though its whole bracket lies on the wrong side."""
+        return self.outcome == "violated" or (self.outcome == "undecided" and (self.conclusion_margin or 0) < 0)
 
     def judged(self, judgement: Judgement, seconds: float) -> Self:
         conclusion = judgement.conclusion
         margins = {
             "margin": judgement.margin,
-            "premise_margin": judgement.premise.margin,
-            "conclusion_margin": conclusion.margin if conclusion else None,
+            "premise_margin": -_far_end(~judgement.premise),
+            "conclusion_margin": _far_end(conclusion) if conclusion else None,
         }
         finite = {
             name: min(max(float(margin), -WIDEST_MARGIN), WIDEST_MARGIN)
@@ -83,3 +76,11 @@ class Row(Model):
     def ended(self, outcome: Outcome | Failure, evidence: str, seconds: float) -> Self:
         text = str(evidence)[:LONGEST_EVIDENCE].encode(errors="replace").decode()
         return self.model_copy(update={"outcome": outcome, "evidence": text, "seconds": round(seconds, 4)})
+
+
+def _far_end(finding: Finding) -> float:
+    """The margin at the top of its bracket, which must fall below zero for the statement to be shown false.
+
+    A search that followed the other end would be drawn to wide brackets, where the reader is weakest.
+    """
+    return finding.margin + {True: finding.width, None: finding.width / 2, False: 0.0}[finding.truth]

@@ -78,11 +78,12 @@ class Sandboxes:
             job = order.job
             if isinstance(job, Explore):
                 job = replace(job, history=[*job.history, *rows], room=job.room - len(rows))
-            sandbox, pending, started = self._take(), None, time.monotonic()
+            pending: Row | None = None
+            sandbox, started = self._take(), time.monotonic()
             for message in sandbox.ask(replace(order, job=job)):
                 match message:
-                    case "judging", Row() as pending:
-                        started = time.monotonic()
+                    case "judging", Row() as row:
+                        pending, started = row, time.monotonic()
                     case "judged", Row() as row:
                         rows.append(row)
                         pending = None

@@ -18,7 +18,7 @@ def rate_bound(hits: int, draws: int) -> float:
 
 
 def closeness(row: Row) -> tuple[float, int, int, str]:
-    return row.gap, *row.place, row.stage
+    return row.conclusion_margin or 0.0, *row.place, row.stage
 
 
 @dataclass

@@ -58,7 +58,7 @@ def _opened(pickled: bytes) -> Quarry:
         quarry: Quarry = pickle.loads(pickled)
     except Exception as error:
         raise InvalidInput(
-            f"a worker cannot load the claim or the strategy: {type(error).__name__}: {error}. "
+            f"a worker cannot load the claim: {type(error).__name__}: {error}. "
             "Install what your file imports on every worker."
         ) from error
     return quarry

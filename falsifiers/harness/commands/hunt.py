@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
 
-from hypothesis.strategies import SearchStrategy
 from joblib import cpu_count
 
 from adversarial_substrates.hunt.crews import dask_crew, local_crew
@@ -22,6 +20,7 @@ from adversarial_substrates.strategies import RANGES
 from falsifiers.harness import user_code
 from falsifiers.harness.cli import FINDING, NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.hunt_progress import progress
+from falsifiers.harness.own_strategies import portable_strategy
 from falsifiers.harness.report.files import write_report
 from falsifiers.harness.report.hunt import hunt_report, hunt_summary
 from falsifiers.harness.report.paths import require_writable
@@ -58,7 +57,7 @@ def run(args: Namespace) -> int:
     names = list(dict.fromkeys(args.claims)) or [claim.id for claim in CLAIMS.values() if claim.reader == "ideal"]
     claims = claims_named(names)
     named = {claim.id: name for claim, name in zip(claims, names, strict=False)}
-    strategy: SearchStrategy[Any] | None = user_code.load(args.strategy, SearchStrategy) if args.strategy else None
+    strategy = portable_strategy(args.strategy) if args.strategy else None
     if strategy is None and args.max_k < thresholds.AVERAGING_K and any(claim.averaging for claim in claims):
         raise InvalidInput(f"--max-k={args.max_k}: claims about averaging need at least {thresholds.AVERAGING_K}.")
     ledger = Ledger.find(Path.cwd(), args.ledger)

@@ -13,54 +13,14 @@ from adversarial_substrates.hunt.rows import FAILURES, Row
 from adversarial_substrates.hunt.tally import CONFIDENCE, Tally, rate_bound
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search import COUNTS, LEAST_IN_SCOPE
+from falsifiers.harness.report.hunt_schema import Exhibit, HuntReport, MechanismReport, UnguidedRate
 from falsifiers.harness.report.schema import ClaimReport, Report
 from falsifiers.harness.report.summary import table
 from law_core.claims import Claim
-from law_core.documents import Model
 from law_core.errors import InvalidInput
 from law_core.frozen.scores import library_versions
 
 MOST_LISTED = 5
-
-
-class Exhibit(Model):
-    # None where the file could not be written; the log has the spec.
-    spec: str | None
-    substrate: str
-    formula: str
-    outcome: str
-    # The conclusion's, since a search keeps to the edge of the premise on purpose.
-    margin: float | None
-    evidence: str
-
-
-class MechanismReport(Exhibit):
-    mechanism: str
-    shrunk: bool
-    # Further candidates with the same traits. Most were screened only.
-    alike: int
-
-
-class UnguidedRate(Model):
-    draws: int
-    # As screened.
-    violations: int
-    # Undecided, crashed, hung or NaN.
-    unknown: int
-    confidence: float
-    at_most: float
-    at_most_if_unknown_violate: float
-
-
-class HuntReport(Model):
-    seed: int
-    mechanisms: Sequence[MechanismReport]
-    closest_calls: Sequence[Exhibit]
-    unguided: UnguidedRate
-    # Candidates that have no confirmation either way.
-    unsettled: int
-    failures: Mapping[str, int]
-    first_failure: Exhibit | None
 
 
 def hunt_report(hunter: Hunter, claims: Sequence[Claim], ledger: Ledger, seed: int) -> Report:
@@ -133,7 +93,7 @@ def hunt_summary(report: Report, names: Mapping[str, str], ledger: Ledger, optio
     rows = []
     for claim_id, claim in report.claims.items():
         hunt = claim.hunt
-        assert isinstance(hunt, HuntReport)
+        assert hunt
         yield f"\n{claim_id}: {claim.says}"
         yield from _ways(hunt) if hunt.mechanisms else _survival(claim, hunt)
         if claim.counterexamples:

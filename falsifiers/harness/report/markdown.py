@@ -1,0 +1,99 @@
+"""A JSON report as a CI job's summary: `python -m falsifiers.harness.report.markdown REPORT.json`."""
+
+import argparse
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
+from falsifiers.harness.report.schema import Report, Verdicts
+
+# GitHub drops a summary of over 1 MiB.
+MOST_LISTED = 50
+LONGEST_TEXT = 600
+
+
+def _lines(report: Report) -> Iterator[str]:
+    problems = [
+        *(f"{claim_id}: {claim.news}" for claim_id, claim in report.claims.items() if claim.news),
+        *(f"{check.subject}, {check.key}: {check.evidence}" for check in report.checks if check.status == "failed"),
+        *(f"no answer from {test}: {why}" for test, why in report.lost.items()),
+    ]
+    if problems:
+        yield "## shadowlaw: this run differs from the ledger, or part of it gave no answer\n"
+        yield from _list(problems)
+    elif report.complete:
+        yield "## shadowlaw: nothing new\n\nThe run agrees with the ledger. That does not make the law true."
+    else:
+        yield "## shadowlaw: incomplete\n\nPart of the run is missing. What ran agrees with the ledger."
+    if (tree := report.verdicts) != Verdicts():
+        slates = [("synthetic", tree.synthetic, tree.synthetic_ideal), ("physical", tree.physical, tree.physical_ideal)]
+        yield from _table(("verdict", "the paper's probes", "the ideal reader"), slates)
+        yield f"\n{_text(report.status)}"
+    yield from _table(
+        ("claim", "standing", "tried", "in scope"),
+        [(claim_id, claim.standing, claim.examples, claim.in_scope) for claim_id, claim in report.claims.items()],
+    )
+    yield from _table(
+        ("claim", "mechanism", "spec"),
+        [
+            (claim_id, found.mechanism, found.spec or "")
+            for claim_id, claim in report.claims.items()
+            for found in (claim.hunt.mechanisms if claim.hunt else ())
+        ],
+    )
+    yield from _table(
+        ("substrate", "the paper's probes", "the ideal reader", "voids"),
+        [
+            (
+                name,
+                substrate.verdicts.get("frozen", ""),
+                substrate.verdicts.get("ideal", ""),
+                ", ".join(substrate.voids),
+            )
+            for name, substrate in report.substrates.items()
+        ],
+    )
+
+
+def _list(items: Sequence[str]) -> Iterator[str]:
+    yield from (f"- {_text(item)}" for item in items[:MOST_LISTED])
+    yield from _rest(len(items))
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
+    if rows:
+        yield f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}"
+        yield from (f"| {' | '.join(map(_text, row))} |" for row in rows[:MOST_LISTED])
+        yield from _rest(len(rows))
+
+
+def _rest(count: int) -> Iterator[str]:
+    if count > MOST_LISTED:
+        yield f"\n… and {count - MOST_LISTED} more in the JSON report."
+
+
+def _text(value: object) -> str:
+    """Any ASCII punctuation may be escaped in Markdown, and then none of it is markup."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(value).split())[:LONGEST_TEXT])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description="Print a shadowlaw JSON report as Markdown.")
+    parser.add_argument("report", type=Path)
+    path = parser.parse_args(argv).report
+    try:
+        report = Report.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError) as error:
+        why = error.strerror if isinstance(error, OSError) else "it is not a report that this release can read"
+        # On standard output, so that the job's page says why it is empty.
+        print(f"## shadowlaw: no report\n\n{_text(f'{path}: {why}')}")
+        return NO_ANSWER
+    print(*_lines(report), sep="\n")
+    return NOTHING_NEW
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

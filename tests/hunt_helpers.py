@@ -1,0 +1,72 @@
+"""Running hunts, in this process or as a command, and reading what they leave."""
+
+import json
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from adversarial_substrates.hunt.chase import Chase
+from adversarial_substrates.hunt.judging import work
+from adversarial_substrates.hunt.quarry import Quarry
+from falsifiers.harness.cli import main
+
+ROOT = Path(__file__).parents[1]
+SUBJECTS = Path(__file__).with_name("hunt_subjects.py")
+SHADOWLAW = [sys.executable, "-m", "falsifiers"]
+
+
+def own(name):
+    return f"{SUBJECTS}:{name}"
+
+
+def hunt(*arguments):
+    return main(["hunt", *map(str, arguments)])
+
+
+def start(*arguments, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+    return subprocess.Popen([*SHADOWLAW, "hunt", *map(str, arguments)], **options)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def chase_of(claim, examples, *, seed=0, workers=1, strategy=None):
+    """A hunt with no processes, whose imagined workers stop anywhere and answer in any order."""
+    quarry, chase, chance = (
+        Quarry(claim, seed, 64, None if strategy is None else lambda: strategy),
+        Chase(examples),
+        random.Random(workers),
+    )
+    running, rows = [], []
+    while True:
+        while len(running) < workers and (job := chase.next_job()):
+            running.append(job)
+        if not running:
+            return chase, rows
+        job = running.pop(chance.randrange(len(running)))
+        for _, row in zip(range(chance.randint(1, 24)), work(quarry, job), strict=False):
+            chase.take(row)
+            rows.append(row)
+        chase.release(job)
+
+
+def logged(folder):
+    """The log, without its clocks and in an order that no worker's speed can change."""
+    rows = [json.loads(line) for line in (folder / "judged.jsonl").read_text().splitlines()]
+    rows = [{key: value for key, value in row.items() if key not in ("seconds", "elapsed")} for row in rows]
+    return sorted(rows, key=lambda row: (row["claim"], row["episode"], row["step"], row["stage"]))
+
+
+def finds(folder, shelf="finds"):
+    return {str(path.relative_to(folder)): path.read_text() for path in folder.glob(f"{shelf}/*/*.json")}
+
+
+def report_of(folder):
+    return json.loads((folder / "report.json").read_text())

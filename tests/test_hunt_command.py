@@ -1,0 +1,161 @@
+"""`shadowlaw hunt` as a user runs it."""
+
+import json
+import pickle
+import shutil
+
+import pandas as pd
+import pytest
+from hunt_helpers import SUBJECTS, finds, hunt, logged, own, report_of
+
+from adversarial_substrates.hunt.folder import open_folder
+from adversarial_substrates.ledger import bank
+from adversarial_substrates.spec import Spec
+from falsifiers.harness.own_strategies import portable_strategy
+
+BOTH = (own("two_ways"), own("true"), "--examples", 48, "--seed", 3, "--jobs", 1)
+
+
+@pytest.fixture(autouse=True)
+def _in_a_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished") / "hunt"
+    assert hunt(*BOTH, "--out", folder) == 1
+    return folder
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "it's a <hunt>")
+
+
+def test_the_report_has_finds_for_one_claim_and_a_bound_for_the_other(finished):
+    report = report_of(finished)
+    broken, standing = report["claims"]["two-ways"], report["claims"]["true"]
+    assert report["complete"]
+    assert (broken["standing"], broken["news"], broken["examples"]) == ("refuted", "NEW COUNTEREXAMPLE", 48)
+    assert len(broken["counterexamples"]) == len(broken["hunt"]["mechanisms"]) >= 2
+    assert {*broken["counterexamples"]} <= {str(finished / name) for name in finds(finished)}
+    assert (standing["standing"], standing["in_scope"], standing["counterexamples"]) == ("stands", 48, [])
+    assert standing["hunt"]["unguided"]["at_most"] == pytest.approx(1 - 0.05 ** (1 / 16))
+    assert standing["hunt"]["closest_calls"][0]["margin"] == pytest.approx(1 - 0.8)
+
+
+def test_pandas_opens_the_log(finished):
+    rows = pd.read_json(finished / "judged.jsonl", lines=True)
+    assert rows[rows.stage.str.endswith("guided")].groupby("claim").size().to_dict() == {"true": 48, "two-ways": 48}
+
+
+def test_a_finished_hunt_reports_again_and_quotes_its_commands(folder, finished, capsys):
+    assert hunt(*BOTH, "--out", folder, "--json", "report.json") == 1
+    assert logged(folder) == logged(finished)
+    assert report_of(folder.parent) == report_of(folder)
+    assert "shadowlaw bank '" in capsys.readouterr().out
+
+
+def test_a_find_against_a_refuted_claim_is_no_news(folder, tmp_path):
+    bank(tmp_path / "law-ledger.json", "two-ways", Spec.load(folder / next(iter(finds(folder)))))
+    assert hunt(*BOTH, "--out", folder) == 0
+
+
+def test_a_torn_log_and_lost_files_resume_to_the_same_hunt(folder, finished):
+    log = folder / "judged.jsonl"
+    log.write_bytes(log.read_bytes()[: log.stat().st_size * 2 // 3])
+    shutil.rmtree(folder / "finds")
+    assert hunt(*BOTH, "--out", folder) == 1
+    assert (logged(folder), finds(folder)) == (logged(finished), finds(finished))
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "complaint"),
+    [
+        ("hunt.json", lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade shadowlaw"),
+        ("hunt.json", lambda text: text[:30], "cannot read the hunt plan"),
+        ("hunt.json", lambda text: text.replace('"seed": 3', '"seed": 4'), "another seed"),
+        ("judged.jsonl", lambda text: "[]\n" + text, "line 1 of"),
+        ("judged.jsonl", lambda text: "x" * 100_000, "line 1 of"),
+        ("judged.jsonl", lambda text: text + text, "out of order"),
+        ("judged.jsonl", lambda text: text.replace('"episode":0', f'"episode":{10**15}', 1), "out of order"),
+        ("judged.jsonl", lambda text: text.replace('"unguided"', '"shrink"', 1), "nothing awaits"),
+        ("judged.jsonl", lambda text: text.replace('"claim":"', '"claim":"../', 1), "not one of this hunt's claims"),
+    ],
+)
+def test_a_damaged_folder_is_refused_and_left_alone(folder, capsys, name, edit, complaint):
+    (folder / name).write_text(edited := edit((folder / name).read_text()))
+    assert hunt(*BOTH, "--out", folder) == 2
+    error = capsys.readouterr().err
+    assert complaint in error
+    assert "Traceback" not in error
+    assert (folder / name).read_text() == edited
+
+
+def test_an_edited_claim_does_not_resume_old_rows(folder, tmp_path, capsys):
+    (tmp_path / "edited.py").write_text(SUBJECTS.read_text().replace("noise_at_most(1)", "noise_at_most(0.5)"))
+    assert hunt("edited.py:two_ways", "edited.py:true", *BOTH[2:], "--out", folder) == 2
+    assert "code has changed" in capsys.readouterr().err
+
+
+def test_two_hunts_do_not_share_a_folder(folder, capsys):
+    with open_folder(folder):
+        assert hunt(*BOTH, "--out", folder) == 2
+    assert "another hunt is running" in capsys.readouterr().err
+
+
+def test_two_hunts_without_a_seed_differ_under_ci(tmp_path, monkeypatch):
+    monkeypatch.setenv("CI", "true")
+    monkeypatch.setenv("SHADOWLAW_HOME", str(tmp_path))
+    for _ in range(2):
+        hunt(own("true"), "--examples", 4, "--jobs", 1)
+    first, second = (tmp_path / "hunts").iterdir()
+    assert logged(first) != logged(second)
+
+
+def test_a_strategy_reaches_a_worker_that_lacks_its_file(tmp_path):
+    (tmp_path / "mine.py").write_text("from hypothesis import strategies as st\nnoises = st.floats(1, 2)")
+    sent = pickle.dumps(portable_strategy("mine.py:noises"))
+    (tmp_path / "mine.py").unlink()
+    assert repr(pickle.loads(sent)()) == "floats(min_value=1, max_value=2)"
+
+
+def test_a_claim_about_nothing_is_not_green(tmp_path):
+    assert hunt(own("vacuous"), "--examples", 16, "--jobs", 1, "--out", "h") == 2
+    report = report_of(tmp_path / "h")
+    assert (report["complete"], report["claims"]["vacuous"]["standing"]) == (False, "incomplete")
+
+
+def test_a_budget_in_minutes_ends(tmp_path):
+    hunt(own("true"), "--minutes", 0.002, "--jobs", 1, "--out", "h")
+    assert json.loads((tmp_path / "h" / "judged.jsonl").read_text().splitlines()[-1])["elapsed"] >= 0.12
+    assert report_of(tmp_path / "h")["claims"]["true"]["examples"] == len(logged(tmp_path / "h")) > 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["no-such-claim"], "unknown claim"),
+        (["--examples", 0], "--examples=0"),
+        (["--minutes", "nan"], "--minutes=nan"),
+        (["--jobs", 0], "--jobs=0"),
+        (["--jobs", 100_000], "--jobs=100000"),
+        (["--seed", -1], "--seed=-1"),
+        (["--max-k", 10**6], "--max-k=1000000"),
+        (["--max-k", 4], "at least 16"),
+        (["--timeout", 0], "--timeout=0"),
+        (["--out", SUBJECTS], "cannot write"),
+        (["--json", SUBJECTS / "report.json"], "cannot write"),
+        ([own("true"), "--json", SUBJECTS], "already uses that file"),
+        (["--ledger", "missing.json"], "cannot read the ledger"),
+        (["--strategy", own("true")], "is not a SearchStrategy"),
+        (["--strategy", own("not_specs"), "--jobs", 1], "Give a strategy of Spec objects"),
+        (["--strategy", own("nothing"), "--jobs", 1], "Loosen its filters"),
+    ],
+)
+def test_mistakes_are_named(arguments, complaint, capsys):
+    assert hunt(*arguments) == 2
+    error = capsys.readouterr().err
+    assert complaint in error
+    assert "Traceback" not in error
