@@ -1,7 +1,8 @@
 """Deliberately over-stated claims, each broken by about one unguided draw in a thousand, or fewer."""
 
 from law_core.claims import Claim
-from law_core.claims.words import negated, resists
+from law_core.claims.repaired import FAINT_SHARE, faint, fine_grained
+from law_core.claims.words import each, negated, resists
 from law_core.findings import compare
 from law_core.signature import linear
 
@@ -19,10 +20,10 @@ def moment(measure, threshold, *, at_least):
     return premise
 
 
-def recovers(variable, threshold, *, at_least, one_unit=False):
+def recovers(variable, threshold, *, at_least, one_unit=False, lam=2.0):
     def word(trial):
         reader = trial.one_unit if one_unit else trial.ideal
-        return reader.compare(variable, trial.protocol.lambdas[-1], threshold, at_least=at_least)
+        return reader.compare(variable, lam, threshold, at_least=at_least)
 
     return word
 
@@ -53,4 +54,28 @@ TUNING = (
     ),
 )
 
-HELD_OUT = ()
+# Written once the search was fixed. Their thresholds were set from unguided draws alone.
+HELD_OUT = (
+    Claim(
+        "spread-helps-little",
+        "cont(0) ≤ 0.3 ⇒ cont(2) ≤ 0.8",
+        recovers("cont", 0.3, at_least=False, lam=0.0),
+        recovers("cont", 0.8, at_least=False),
+        needs=("cont",),
+    ),
+    Claim(
+        "stable-leaves-a-trace",
+        "one sub-unit gives disc ≥ 0.95 ⇒ the average gives disc ≥ 0.2",
+        recovers("disc", 0.95, at_least=True, one_unit=True),
+        recovers("disc", 0.2, at_least=True),
+        needs=("disc",),
+        averaging=True,
+    ),
+    Claim(
+        "dim-resists",
+        "x_c's share of a fine-grained floor is at most 0.108 ⇒ resists",
+        each(fine_grained, lambda trial: faint(trial, slack=0.108 / FAINT_SHARE)),
+        resists,
+        needs=("cont",),
+    ),
+)

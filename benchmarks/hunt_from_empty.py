@@ -1,0 +1,39 @@
+"""From an empty ledger, how soon `shadowlaw hunt` has a confirmed, shrunk find for each refuted ideal-reader claim."""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+from adversarial_substrates.ledger import PACKAGED, Ledger
+from benchmarks.measuring import SHADOWLAW, measure
+from law_core.claims import CLAIMS
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", default="1")
+    parser.add_argument("--minutes", default="0.9")
+    args, ledger = parser.parse_args(), Ledger.open(PACKAGED)
+    refuted = [
+        claim.id for claim in CLAIMS.values() if claim.reader == "ideal" and ledger.standing(claim.id) != "stands"
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        (empty := Path(folder, "empty.json")).write_text('{"version": 1}')
+        # No claim is named, so the hunt is not told which ones can fall.
+        options = ["--minutes", args.minutes, "--seed", args.seed, "--ledger", str(empty), "--out", folder]
+        cost = measure([*SHADOWLAW, "hunt", *options], codes=(0, 1))
+        rows = [json.loads(line) for line in Path(folder, "judged.jsonl").read_text().splitlines()]
+    first = {}
+    for row in rows:
+        if (row["stage"], row["outcome"]) == ("shrink", "violated"):
+            first.setdefault(row["claim"], row["elapsed"])
+    for claim_id in dict.fromkeys([*first, *refuted]):
+        when = f"{first[claim_id]:5.1f} s" if claim_id in first else "not found"
+        print(f"{claim_id:30} {when}{'' if claim_id in refuted else '  (it stands in the packaged ledger)'}")
+    found, outside = len(first.keys() & refuted), cost.seconds - rows[-1]["elapsed"]
+    print(f"{found} of {len(refuted)} in a run of {cost}, of which {outside:.1f} s lie outside the hunt's clock")
+
+
+if __name__ == "__main__":
+    main()
