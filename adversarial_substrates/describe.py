@@ -16,7 +16,7 @@ def sentence(spec: Spec) -> str:
     if len(parts) == 2:
         parts.append(f"the two are {MIXINGS[spec.channels].words}")
     if spec.nuisance:
-        parts.append(f"{spec.nuisance} more features carry the spread alone")
+        parts.append(f"the spread alone fills {spec.nuisance} of the features")
     population = spec.population.replace("_", " ")
     return "; ".join([*parts, f"K = {spec.k} from a {population} population, with noise {spec.noise:g}."])
 

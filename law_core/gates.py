@@ -33,7 +33,7 @@ def washed_out(reader: Reader) -> Finding:
 def resists(reader: Reader) -> Finding:
     """The continuous-resists gate: washed out at λ_max, with a half-life inside the grid."""
     washed = washed_out(reader)
-    return washed if washed.truth is False else all_of([washed, decays(reader, "cont")])
+    return washed if washed.truth is False else all_of([washed, decays(reader, "cont").named("halved")])
 
 
 def decays(reader: Reader, variable: Variable) -> Finding:

@@ -44,6 +44,7 @@ def run(pytester, monkeypatch):
         ("@checks('holds')", "check()", 0, True, "PASSED"),
         ("@checks('undecided')", "check()", 0, True, "PASSED (undecided)"),
         ("@checks('out_of_scope')", "check()", 0, True, "PASSED (out of scope)"),
+        ("@checks('holds')\n@pytest.mark.xfail", "check()", 0, True, "PASSED"),
         ("@checks('violated')", "check()", 1, True, "FAILED made, c0: because"),
         ("@checks('violated', expected={'c0': 'known'})", "check()", 0, True, "XFAIL (known)"),
         ("@checks('holds', expected={'c0': 'known'})", "check()", 1, True, "XPASS(strict)"),

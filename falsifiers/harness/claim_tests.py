@@ -73,10 +73,11 @@ class SearchTest:
         if self._session.ledger.standing(claim.id) == "stands":
             spec, judgement = shrink(claim, spec, judgement, search.protocol, search.fits)
         path = state_folder(self._session.root) / "finds" / claim.id / f"{spec.name}.json"
+        named = claim.id if claim.id in CLAIMS else "FILE.py:NAME"
         try:
             spec.save(path)
             saved, paths = (
-                f"{path}\n  bank it:   shadowlaw bank {shlex.quote(str(path))} --claim {claim.id}",
+                f"{path}\n  bank it:   shadowlaw bank {shlex.quote(str(path))} --claim {named}",
                 [str(path)],
             )
         except InvalidInput as error:

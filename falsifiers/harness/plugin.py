@@ -78,6 +78,9 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
         in_suite = item.path.resolve().parent == Path(__file__).resolve().parents[1]
         vars(report).update(law_records=outbox.copy(), law_collected=item.config.stash[COLLECTED], law_suite=in_suite)
         outbox.clear()
+        # A refuted claim may well hold on one substrate. That is a plain pass, and no surprise.
+        if report.passed:
+            vars(report).pop("wasxfail", None)
     return report
 
 
@@ -121,7 +124,7 @@ class Controller:
 
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
         """A pass that learnt nothing says so."""
-        if report.when == "call" and report.passed and not hasattr(report, "wasxfail"):
+        if report.when == "call" and report.passed:
             for label in ("out_of_scope", "undecided"):
                 if any(f'"outcome":"{label}"' in record for record in getattr(report, "law_records", ())):
                     return "passed", ".", f"PASSED ({label.replace('_', ' ')})"
