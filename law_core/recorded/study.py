@@ -1,0 +1,70 @@
+"""From a checked table to everything that the report says about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from law_core import voids
+from law_core.cells import Cell
+from law_core.recorded import judging, screening
+from law_core.recorded.folds import Folds, folds_of, refuse_unreadable
+from law_core.recorded.reading import Progress, read_out
+from law_core.recorded.result import RecordedResult
+from law_core.recorded.scoring import ALPHA
+from law_core.recorded.table import Table
+from law_core.samples import ShadowSample, sample_of
+
+
+@dataclass(frozen=True)
+class RecordedStudy:
+    result: RecordedResult
+    judgement: judging.Judgement
+    lambdas: Sequence[float]
+    samples: Sequence[ShadowSample]
+    notes: Sequence[str]
+
+
+def study(table: Table, seed: int, jobs: int | None = None, progress: Progress | None = None) -> RecordedStudy:
+    refuse_unreadable(table)
+    table = screening.without_ids(table)
+    rows_at = table.rows_by_lambda()
+    cells = [folds_of(table, lam, rows, seed) for lam, rows in rows_at.items()]
+    leaks = screening.leaks(table)
+    readouts, detection = read_out(cells, table.variables, seed, jobs, progress)
+    return RecordedStudy(
+        result=RecordedResult(
+            rows=table.rows_given,
+            features=len(table.feature_names),
+            classes=table.class_names,
+            confidence=1 - ALPHA,
+            readouts=readouts,
+            detection=detection,
+            statements={v: judging.statement(v, readouts[v][-1], detection[v]) for v in table.variables},
+        ),
+        judgement=judging.judge(readouts, leaks),
+        lambdas=list(rows_at),
+        samples=[
+            sample_of(Cell(table.features[rows], table.x_c[rows], table.classes[rows]), lam)
+            for lam in (cells[0].lam, cells[-1].lam)
+            for rows in [rows_at[lam]]
+        ],
+        notes=[
+            *table.notes,
+            *_notes(table, cells),
+            *(note for variable in table.variables for note in judging.cautions(variable, readouts[variable])),
+        ],
+    )
+
+
+def _notes(table: Table, cells: Sequence[Folds]) -> list[str]:
+    notes = []
+    if cells[0].lam > 0:
+        notes.append(f"no row has λ = 0, so the preflight is taken at λ = {cells[0].lam:g}")
+    if repeated := sum(folds.repeated_rows for folds in cells):
+        notes.append(f"{repeated:,} rows are duplicates; each stays in its original's fold, and they count once")
+    if "disc" in table.variables:
+        shares = np.bincount(table.classes) / len(table.classes)
+        if uneven := voids.imbalance(shares.tolist(), len(table.classes)):
+            notes.append(f"the classes are uneven ({uneven}); x_d is scored against always guessing the commonest")
+    return notes

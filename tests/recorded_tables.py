@@ -1,0 +1,32 @@
+"""Small recorded tables whose true recovery is known."""
+
+import numpy as np
+import pandas as pd
+
+
+def position(rows=600, lambdas=(0, 2), noise=1.0, seed=0):
+    """Normal x_c, seen under noise of width `noise`·λ, beside a clean view of x_d."""
+    rng = np.random.default_rng(seed)
+    lam = np.repeat(np.array(lambdas, dtype=float), rows)
+    x_c, x_d = rng.normal(size=len(lam)), rng.integers(2, size=len(lam))
+    return pd.DataFrame(
+        {
+            "lambda": lam,
+            "x_c": x_c,
+            "x_d": np.array(["left", "right"])[x_d],
+            "a": x_c + (0.02 + noise * lam) * rng.normal(size=len(lam)),
+            "b": x_d + 0.05 * rng.normal(size=len(lam)),
+            "c": rng.normal(size=len(lam)),
+        }
+    )
+
+
+def washed(rows=600, seed=0):
+    """As `position`, but with no trace of x_c at λ = 2."""
+    frame = position(rows, seed=seed)
+    return frame.assign(a=frame.a.where(frame["lambda"] == 0, np.random.default_rng(seed + 1).normal(size=2 * rows)))
+
+
+def quantile_recovery(explained):
+    """The R² of a normal variable's quantile, for a reader who explains this share of its variance."""
+    return 6 / np.pi * np.arcsin(explained / 2)
