@@ -86,7 +86,7 @@ def test_a_failed_preflight_does_not_hide_a_broken_claim():
 
 
 def test_a_find_is_news_until_it_is_banked():
-    spec = Spec(continuous=Channel(carrier="position", points=2, spread="adds", strength=0.4))
+    spec = Spec(continuous=Channel(carrier="position", points=2, spread="adds", strength=0.41))
     spec.save(Path("find.json"))
     assert checked("find.json", *ONE_CLAIM)[0] == 1
     bank(Path("law-ledger.json"), "lossy-resists", spec)

@@ -1,6 +1,7 @@
 import io
 import json
 import sys
+import tempfile
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,15 @@ def test_the_curves_are_a_table_and_a_plot():
     assert curves.ideal_cont_low[0] > 0.9 > 0.1 > curves.ideal_cont_high[2]
     lines = [list(line.get_ydata()) for line in result.plot().axes[0].lines]
     assert list(curves.frozen_cont) in lines
+    assert result.plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_disk_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
+    (blocked := tmp_path / "a file").touch()
+    monkeypatch.setattr(tempfile, "tempdir", str(blocked))
+    monkeypatch.setenv("SHADOWLAW_HOME", str(blocked))
+    result = check(phase(), **{**QUICK, "reader": "both"}, n=60, jobs=1)
+    assert result.substrate.verdicts == {"frozen": "gates_hold", "ideal": "gates_hold"}
 
 
 def test_with_no_noise_model_resistance_is_undecided_and_says_so():

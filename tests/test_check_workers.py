@@ -60,8 +60,9 @@ def test_a_worker_takes_a_share(eager, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_task_of_a_killed_worker_is_run_here(eager, tmp_path):
-    assert with_one_task_in_a_worker(tmp_path, lambda: os.kill(os.getpid(), signal.SIGKILL)) == "here"
+@pytest.mark.parametrize("end", [lambda: os.kill(os.getpid(), signal.SIGKILL), sys.exit], ids=["killed", "exits"])
+def test_the_task_of_a_lost_worker_is_run_here(eager, tmp_path, end):
+    assert with_one_task_in_a_worker(tmp_path, end) == "here"
 
 
 @pytest.mark.slow

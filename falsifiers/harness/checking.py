@@ -1,9 +1,9 @@
 """One substrate's checks without pytest: from the plan to the report, and from any report to its exit code."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from adversarial_substrates.ledger import Ledger
 from falsifiers.harness import planning
@@ -56,8 +56,11 @@ def check_substrate(
 @contextmanager
 def stores(cache: bool) -> Iterator[tuple[Store, Store]]:
     """The store of probe fits, and the one through which the processes of this run share their cells."""
-    with tempfile.TemporaryDirectory(prefix="shadowlaw-", ignore_cleanup_errors=True) as folder:
-        yield Store(state_folder(Path.cwd()) / "cache" if cache else None), Store(Path(folder))
+    with ExitStack() as stack:
+        shared = None
+        with suppress(OSError):
+            shared = Path(stack.enter_context(TemporaryDirectory(prefix="shadowlaw-", ignore_cleanup_errors=True)))
+        yield Store(state_folder(Path.cwd()) / "cache" if cache else None), Store(shared)
 
 
 def run_checks(checks: Sequence[Check], label: str, jobs: int | None, quiet: bool) -> list[Record]:

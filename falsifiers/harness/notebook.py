@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,7 +63,10 @@ class CheckResult:
         """Recovery against λ, with the gates."""
         from falsifiers.harness.report.plots import recovery_figure
 
-        return recovery_figure(self.name, self.substrate)
+        figure = recovery_figure(self.name, self.substrate)
+        # Until pyplot has drawn something, a notebook shows a figure only if it offers its own picture.
+        vars(figure)["_repr_png_"] = partial(_png, figure)
+        return figure
 
     def save(self, *, json: str | Path | None = None, html: str | Path | None = None) -> None:
         paths = [None if path is None else Path(path) for path in (json, html)]
@@ -85,6 +90,11 @@ class CheckResult:
             yield "Finding: the data fail a gate."
         else:
             yield from paragraph(f"Finding: {', '.join(failed)} did not come out as expected.")
+
+
+def _png(figure: "Figure") -> bytes:
+    figure.savefig(stream := BytesIO(), format="png", dpi=130)
+    return stream.getvalue()
 
 
 def check(

@@ -47,7 +47,7 @@ def calibrate(substrate: Substrate, planned: Protocol, jobs: int | None, cache: 
     limit_cell_size(substrate, planned)
     with stores(cache) as (fits, run):
         pilot = _pilot(substrate, planned, "both", fits, run, jobs)
-        gates = list(hurdles(planned.lambdas, _frozen_curves(pilot), blind=substrate.blind))
+        gates = list(hurdles(planned.lambdas, _frozen_curves(pilot), blind=substrate.blind and bool(substrate.x_d)))
         tasks = [partial(gate.score, substrate, own, fits) for gate in gates for own in rehearsals_of(planned)]
         with shown_progress(f"{substrate.name}, rehearsals") as progress:
             scores = run_all(tasks, range(len(tasks)), jobs, progress)

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import CancelledError, wait
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from typing import Any, Generic, TypeVar
 
 import cloudpickle
@@ -87,13 +88,11 @@ class _Board(Generic[Outcome]):
         index, executor = None, None
         try:
             executor = ProcessPoolExecutor(1, timeout=IDLE_SECONDS)
-            if sys.platform != "win32":
-                # The worker inherits this mask, so Ctrl-C reaches the parent alone, which then ends the worker.
-                signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            _shield_from_ctrl_c()
             self._ask(executor, _unpack, parcel)
             while (index := self._take(self._shareable)) is not None:
                 self._finish(index, self._ask(executor, _run_unpacked, index))
-        except Exception as error:
+        except BaseException as error:
             with self._changed:
                 if index is not None:
                     self._open.add(index)
@@ -121,6 +120,14 @@ class _Board(Generic[Outcome]):
             self._done[index] = outcome
             self._changed.notify_all()
             self._progress(len(self._done), len(self._tasks))
+
+
+def _shield_from_ctrl_c() -> None:
+    """A worker inherits this thread's mask, so Ctrl-C reaches the parent alone, which then ends the worker."""
+    if sys.platform != "win32":
+        # Starting the tracker clears the mask, so that must not be left to the worker's launch.
+        resource_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
 def _run(task: Callable[[], Outcome]) -> Outcome:
