@@ -59,6 +59,10 @@ def only_on_screen(trial):
     return compare("luck", float(trial.effort.name == "screen"), 0.5, at_least=False)
 
 
+def crashes_off_screen(trial):
+    return compare("luck", 1 / (trial.effort.name == "screen"), 0.5, at_least=False)
+
+
 true = Claim("true", "noise is at most 1", always, noise_at_most(1))
 two_ways = Claim("two-ways", "the spread neither drops nor flips", always, spread_does_not("drops", "flips"))
 slow = Claim("slow", "the same, slowly", always, slowly(two_ways.conclusion))
@@ -67,6 +71,7 @@ needle = Claim("needle", "noise is not within 1% of 0.218", always, in_the_needl
 vacuous = Claim("vacuous", "about nothing", noise_at_most(0.001), always)
 unruly = Claim("unruly", "noise is at most 1", always, misbehaves)
 fluke = Claim("fluke", "fails every screen and no confirmation", always, only_on_screen)
+unconfirmable = Claim("unconfirmable", "fails every screen, then crashes", always, crashes_off_screen)
 
 phase = Channel(carrier="phase")
 five_noises = st.sampled_from([Spec(continuous=phase, noise=noise) for noise in (*[0.1] * 8, 0.2, 0.3, 0.4, 0.5)])

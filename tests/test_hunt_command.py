@@ -62,6 +62,19 @@ def test_a_find_against_a_refuted_claim_is_no_news(folder, tmp_path):
     assert hunt(*BOTH, "--out", folder) == 0
 
 
+def test_a_refuted_claim_stays_refuted_when_a_hunt_finds_nothing(folder, tmp_path):
+    banked = bank(tmp_path / "law-ledger.json", "true", Spec.load(folder / next(iter(finds(folder)))))
+    hunt(*BOTH, "--out", folder)
+    claim = report_of(folder)["claims"]["true"]
+    assert (claim["standing"], claim["counterexamples"], claim["hunt"]["mechanisms"]) == ("refuted", [str(banked)], [])
+
+
+def test_a_candidate_that_cannot_be_confirmed_is_not_green(tmp_path):
+    assert hunt(own("unconfirmable"), "--examples", 20, "--jobs", 1, "--out", "h") == 2
+    claim = report_of(tmp_path / "h")["claims"]["unconfirmable"]
+    assert (claim["standing"], claim["in_scope"], claim["hunt"]["unsettled"]) == ("incomplete", 20, 20)
+
+
 def test_a_torn_log_and_lost_files_resume_to_the_same_hunt(folder, finished):
     log = folder / "judged.jsonl"
     log.write_bytes(log.read_bytes()[: log.stat().st_size * 2 // 3])

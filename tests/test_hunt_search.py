@@ -1,6 +1,7 @@
 """The search itself, with no processes: draws, guidance, settling, grouping and the bound."""
 
 from collections import Counter
+from dataclasses import replace
 
 import hunt_subjects as subjects
 import numpy as np
@@ -79,6 +80,14 @@ def test_neither_order_nor_slicing_changes_the_rows(claim, examples):
         return found, {row.model_copy(update={"seconds": 0}) for row in rows}
 
     assert outcome(1) == outcome(5)
+
+
+def test_a_slight_violation_that_the_screen_leaves_undecided_is_confirmed():
+    def slightly_false(trial):
+        return Finding(None if trial.effort.name == "screen" else False, -0.01, "close")
+
+    chase, _ = chase_of(replace(subjects.true, conclusion=slightly_false), 1)
+    assert len(chase.finds) == chase.tally.undecided == 1
 
 
 def test_many_violations_become_a_few_mechanisms():

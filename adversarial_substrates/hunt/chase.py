@@ -1,7 +1,7 @@
 """The hunt of one claim: what its rows so far call for next.
 
-Rows arrive in any order, but candidates are settled one at a time in the order of their episodes, and an episode
-starts only once its share of the budget is certain. So the finds do not depend on the number of workers.
+Rows arrive in any order, but each episode has a fixed share of the budget, and candidates are settled one at a time
+in the order of their episodes. So the finds do not depend on the number of workers.
 """
 
 from adversarial_substrates.hunt import episodes
@@ -68,16 +68,17 @@ class Chase:
         history = self._open.get(row.episode)
         if history is None or row.step != len(history):
             raise ValueError(f"step {row.step} of episode {row.episode} is out of order")
+        attempt = episodes.current_attempt(history)
         is_record = row.looks_violated and all(
-            closeness(row) < closeness(seen) for seen in history if seen.looks_violated
+            closeness(row) < closeness(seen) for seen in attempt if seen.looks_violated
         )
         history.append(row)
         if row.outcome == "violated" or is_record:
             self._queue(row)
-        if episodes.is_over(history):
+        if len(history) == episodes.LENGTH:
             del self._open[row.episode]
-            # A fruitless episode's best still gets the thorough look, whose readers are stronger.
-            suspects = [seen for seen in history if seen.in_scope and seen.outcome != "holds"]
+            # A fruitless attempt's best still gets the thorough look, whose readers are stronger.
+            suspects = [seen for seen in (*attempt, row) if seen.in_scope and seen.outcome != "holds"]
             if suspects and not any(seen.looks_violated for seen in suspects):
                 self._queue(min(suspects, key=closeness))
 
@@ -96,28 +97,27 @@ class Chase:
         if not self.candidates or (closing and self.mechanisms):
             return None
         first = self.candidates[min(self.candidates)]
-        earlier_to_come = not closing and self._room() > 0 and any(episode < first.episode for episode in self._open)
-        return None if earlier_to_come else Settle(first)
+        earlier_to_come = any(episode < first.episode and self._room(episode) > 0 for episode in self._open)
+        return None if earlier_to_come and not closing else Settle(first)
 
     def _exploration(self) -> Explore | None:
-        if (room := self._room()) <= 0:
-            return None
-        episode = next((episode for episode in self._open if episode not in self.busy), None)
+        episode = next(
+            (episode for episode in self._open if episode not in self.busy and self._room(episode) > 0), None
+        )
         if episode is None:
-            promised = sum(episodes.LENGTH - len(history) for history in self._open.values())
-            may_overspend = self._open and room < promised + episodes.LENGTH
-            if may_overspend or len(self.candidates) >= LONGEST_QUEUE:
+            if self._room(self._episodes) <= 0 or len(self.candidates) >= LONGEST_QUEUE:
                 return None
             episode = self._open_episode()
-        return Explore(episode, tuple(self._open[episode]), room)
+        return Explore(episode, tuple(self._open[episode]), self._room(episode))
 
     def _open_episode(self) -> int:
         self._open[self._episodes] = []
         self._episodes += 1
         return self._episodes - 1
 
-    def _room(self) -> int:
-        return MOST_OPEN_EPISODES * episodes.LENGTH if self._budget is None else self._budget - self.tally.examples
+    def _room(self, episode: int) -> int:
+        share = episodes.LENGTH if self._budget is None else self._budget - episode * episodes.LENGTH
+        return min(share, episodes.LENGTH) - len(self._open.get(episode, ()))
 
 
 def _slot(job: Job) -> int:

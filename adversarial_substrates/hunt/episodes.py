@@ -1,4 +1,4 @@
-"""An episode: a few independent draws, then guided steps until a candidate turns up or it has run its length.
+"""An episode: a fixed share of the budget, spent on attempts. An attempt is a few independent draws, then guided steps.
 
 Each step depends on the seed and on the episode's earlier rows alone. So an episode can be cut anywhere, and
 carried on by any worker or any later run, with the same result.
@@ -19,29 +19,35 @@ LENGTH = 160
 STRIDE = 2
 
 
-def is_over(history: Sequence[Row]) -> bool:
-    # The unguided draws always run to their end: stopping on a violation would bias their rate.
-    found = len(history) >= UNGUIDED and any(row.outcome == "violated" for row in history)
-    return found or len(history) >= LENGTH
+def current_attempt(history: Sequence[Row]) -> Sequence[Row]:
+    """The rows since the last fresh start. After a violation, more guided steps would only copy it."""
+    start, found = 0, False
+    for end, row in enumerate(history, start=1):
+        found = found or row.outcome == "violated"
+        # The unguided draws always run to their end: stopping on a violation would bias their rate.
+        if found and end - start >= UNGUIDED:
+            start, found = end, False
+    return history[start:]
 
 
 def steps(quarry: Quarry, episode: int, history: list[Row]) -> Iterator[Row]:
     """The rows to screen next. The caller appends each one to `history` once it is judged."""
     points: list[Floats] = []
-    suggested: list[Spec] = []
-    fitted_at = None
-    while not is_over(history):
-        step = len(history)
-        start = step - (step - UNGUIDED) % STRIDE
-        if step >= UNGUIDED and fitted_at != start:
+    suggested: dict[int, Spec] = {}
+    while (step := len(history)) < LENGTH:
+        begun = step - len(current_attempt(history))
+        stage: Stage = "unguided" if step - begun < UNGUIDED else "guided"
+        if stage == "unguided":
+            suggested = {}
+        elif step not in suggested:
             # scikit-learn takes a second to import, which only a worker that gets this far should pay.
             from adversarial_substrates.hunt.guide import suggest
 
-            points += [quarry.space.point(row.spec) for row in history[len(points) : start]]
-            rng = quarry.stream("guide", episode, start)
-            fitted_at, suggested = start, suggest(quarry.space, history[:start], np.array(points), rng, STRIDE)
+            fitted = step - (step - begun - UNGUIDED) % STRIDE
+            points += [quarry.space.point(row.spec) for row in history[len(points) : fitted]]
+            rng = quarry.stream("guide", episode, fitted)
+            best = suggest(quarry.space, history[begun:fitted], np.array(points[begun:fitted]), rng, STRIDE)
+            suggested = dict(enumerate(best, start=fitted))
         # A narrow strategy may leave the guide nothing new to suggest.
-        guided = step - start < len(suggested)
-        spec = suggested[step - start] if guided else quarry.draw(quarry.stream("draw", episode, step))
-        stage: Stage = "unguided" if step < UNGUIDED else "guided"
+        spec = suggested.get(step) or quarry.draw(quarry.stream("draw", episode, step))
         yield Row(claim=quarry.claim.id, episode=episode, step=step, stage=stage, spec=spec)

@@ -57,6 +57,11 @@ class Folder:
             )
         return plan
 
+    def reopen(self) -> None:
+        """Drop the report, whose presence says that the hunt is finished."""
+        with suppress(OSError):
+            (self.path / REPORT).unlink()
+
     def replay(self, take: Callable[[Row], None]) -> None:
         """Feed the logged rows to `take`. A last line that a kill tore is cut off, to be judged again."""
         whole = 0

@@ -11,11 +11,13 @@ from pathlib import Path
 
 from joblib import cpu_count
 
+import law_core.claims
 from adversarial_substrates.hunt.crews import dask_crew, local_crew
 from adversarial_substrates.hunt.folder import LOG, PLAN, REPORT, Folder, FolderInUse, Plan, open_folder
 from adversarial_substrates.hunt.hunter import Budget, Hunter
 from adversarial_substrates.hunt.quarry import Quarry
 from adversarial_substrates.ledger import Ledger
+from adversarial_substrates.search import LEAST_IN_SCOPE
 from adversarial_substrates.strategies import RANGES
 from falsifiers.harness import user_code
 from falsifiers.harness.cli import FINDING, NO_ANSWER, NOTHING_NEW
@@ -75,6 +77,7 @@ def run(args: Namespace) -> int:
         seed = folder.adopt(wanted, any_seed=args.seed is None).seed
         quarries = [Quarry(claim, seed, args.max_k, strategy) for claim in claims]
         hunter = Hunter(quarries, folder, budget, args.timeout)
+        folder.reopen()
         start = f"resuming after {hunter.examples:,} substrates" if hunter.examples else "hunting"
         print(f"{start} in {folder.path}, seed {seed}", file=sys.stderr)
         try:
@@ -98,7 +101,9 @@ def _checked_budget(args: Namespace) -> Budget:
 
 
 def _source(name: str) -> bytes:
-    return file_of(name).read_bytes() if user_code.is_reference(name) else b""
+    """The code that defines a claim or a strategy. Rows that other code judged must not be resumed."""
+    built_in = sorted(Path(law_core.claims.__file__).parent.glob("*.py"))
+    return b"".join(file.read_bytes() for file in ([file_of(name)] if user_code.is_reference(name) else built_in))
 
 
 def _own_folder(stack: ExitStack, wanted: Plan, args: Namespace) -> Folder:
@@ -144,5 +149,9 @@ def _exit_code(report: Report) -> int:
     parts = report.claims.values()
     if any(part.news for part in parts):
         return FINDING
-    untested = all(part.standing == "incomplete" for part in parts) or any(not part.in_scope for part in parts)
-    return NO_ANSWER if untested else NOTHING_NEW
+    tested = any(part.in_scope >= LEAST_IN_SCOPE or (part.hunt and part.hunt.mechanisms) for part in parts)
+    # A short hunt of many claims may leave some with few in scope, but none with no evidence or with a loose end.
+    doubted = any(
+        part.standing == "incomplete" and (not part.in_scope or (part.hunt and part.hunt.unsettled)) for part in parts
+    )
+    return NOTHING_NEW if tested and not doubted else NO_ANSWER

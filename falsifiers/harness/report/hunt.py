@@ -42,11 +42,13 @@ def _claim_report(claim: Claim, chase: Chase, folder: Folder, ledger: Ledger, se
         for found in distinct(chase.finds)
     ]
     survived = tally.in_scope >= LEAST_IN_SCOPE and not unsettled
+    # Failing to find a counterexample again does not bring a refuted claim back.
+    banked = [str(path) for path in ledger.banked(claim.id) if ledger.standing(claim.id) == "refuted"]
     return ClaimReport(
         says=claim.says,
-        standing="refuted" if mechanisms else "stands" if survived else "incomplete",
+        standing="refuted" if mechanisms or banked else "stands" if survived else "incomplete",
         **{name: getattr(tally, name) for name in COUNTS},
-        counterexamples=[found.spec for found in mechanisms if found.spec],
+        counterexamples=[found.spec for found in mechanisms if found.spec] or banked,
         news="NEW COUNTEREXAMPLE" if mechanisms and ledger.standing(claim.id) == "stands" else None,
         hunt=HuntReport(
             seed=seed,
@@ -96,7 +98,7 @@ def hunt_summary(report: Report, names: Mapping[str, str], ledger: Ledger, optio
         assert hunt
         yield f"\n{claim_id}: {claim.says}"
         yield from _ways(hunt) if hunt.mechanisms else _survival(claim, hunt)
-        if claim.counterexamples:
+        if hunt.mechanisms and claim.counterexamples:
             arguments = [claim.counterexamples[0], "--claim", names[claim_id], *options]
             yield f"  replay: {join(['shadowlaw', 'check', *arguments])}"
             if claim.news:
@@ -104,10 +106,10 @@ def hunt_summary(report: Report, names: Mapping[str, str], ledger: Ledger, optio
         if hunt.first_failure:
             counts = ", ".join(f"{count} {failure}" for failure, count in hunt.failures.items() if count)
             yield f"  no answer: {counts}. The first: {hunt.first_failure.evidence} ({hunt.first_failure.spec})"
-        note = claim.news or ("refuted in the ledger" if ledger.standing(claim_id) == "refuted" else "")
+        note = claim.news or ("already in the ledger" if ledger.standing(claim_id) == "refuted" else "")
         rows.append((claim_id, claim.standing, claim.examples, claim.in_scope, len(hunt.mechanisms), note))
     yield ""
-    yield from table([("claim", "in this hunt", "tried", "in scope", "mechanisms", ""), *rows], right=(2, 3, 4))
+    yield from table([("claim", "standing", "tried", "in scope", "mechanisms", ""), *rows], right=(2, 3, 4))
 
 
 def _ways(hunt: HuntReport) -> Iterator[str]:
@@ -128,9 +130,12 @@ def _survival(claim: ClaimReport, hunt: HuntReport) -> Iterator[str]:
         yield f"  not tested: {claim.in_scope} substrates were in scope, and a test needs {LEAST_IN_SCOPE}"
     else:
         yield (
-            f"  no counterexample. {rate.violations} of {rate.draws} unguided draws screened as violations: a rate of "
+            f"  none found. {rate.violations} of {rate.draws} unguided draws screened as violations: a rate of "
             f"at most {rate.at_most:.2g} at {rate.confidence:.0%} confidence"
-            + (f" ({rate.at_most_if_unknown_violate:.2g} if the {rate.unknown} unknown ones are)" * bool(rate.unknown))
+            + (
+                f" ({rate.at_most_if_unknown_violate:.2g} if the {rate.unknown} unknown ones count)"
+                * bool(rate.unknown)
+            )
         )
     if hunt.unsettled:
         yield f"  {hunt.unsettled} candidates have no confirmation either way"
