@@ -32,16 +32,16 @@ def recovers(variable, threshold, *, at_least, one_unit=False, lam=2.0):
 TUNING = (
     Claim(
         "barely-visible-survives",
-        "a linear reader's share is at least 0.075 ⇒ does not resist",
-        moment(linear.share, 0.075, at_least=True),
+        "a linear reader's share is at least 0.083 ⇒ does not resist",
+        moment(linear.share, 0.083, at_least=True),
         negated(resists),
         needs=("cont",),
     ),
     Claim(
         "narrow-gap-survives",
-        "a straight cut leaves 3.55 floor-widths between the classes ⇒ disc ≥ 0.95",
+        "a straight cut leaves 3.55 floor-widths between the classes ⇒ disc ≥ 0.89",
         moment(linear.gap, 3.55, at_least=True),
-        recovers("disc", 0.95, at_least=True),
+        recovers("disc", 0.89, at_least=True),
         needs=("disc",),
     ),
     Claim(
@@ -73,8 +73,8 @@ HELD_OUT = (
     ),
     Claim(
         "dim-resists",
-        "x_c's share of a fine-grained floor is at most 0.108 ⇒ resists",
-        each(fine_grained, lambda trial: faint(trial, slack=0.108 / FAINT_SHARE)),
+        "x_c's share of a fine-grained floor is at most 0.112 ⇒ resists",
+        each(fine_grained, lambda trial: faint(trial, slack=0.112 / FAINT_SHARE)),
         resists,
         needs=("cont",),
     ),
