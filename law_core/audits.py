@@ -22,7 +22,7 @@ def finite_ensemble_flag(k: int, sweep: Mapping[int, Interval]) -> str | None:
     largest = max(sweep)
     own, larger = sweep[k], sweep[largest]
     if larger.low > max(thresholds.CONT_RESISTS, own.high or own.low):
-        return f"the resistance is finite-ensemble noise: cont rises from {own} at K = {k} to {larger} at K = {largest}"
+        return f"a small ensemble hides x_c: cont rises from {own} at K = {k} to {larger} at K = {largest}"
     return None
 
 
