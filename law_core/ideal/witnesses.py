@@ -44,5 +44,5 @@ def trees(shadows: Floats, targets: Floats) -> Estimator:
 
     forest = ExtraTreesRegressor(n_estimators=24, min_samples_leaf=3, max_features="sqrt", random_state=0)
     # Trees work in float32, and care only for the order of the values.
-    estimate = _fitted(forest, np.arcsinh(shadows), targets)
+    estimate = _fitted(forest, np.arcsinh(shadows), targets[:, 0] if targets.shape[1] == 1 else targets)
     return lambda fresh: estimate(np.arcsinh(fresh))

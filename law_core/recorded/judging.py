@@ -3,11 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
 
 from law_core import gates
 from law_core.findings import Finding, fact
-from law_core.readers import Interval, Reader
+from law_core.readers import Interval
 from law_core.recorded.result import Detection, Readout
 from law_core.substrate import Variable
 from law_core.verdicts import Leg
@@ -63,13 +62,13 @@ class Judgement:
 
 
 def judge(readouts: Mapping[Variable, Sequence[Readout]], leaks: Sequence[str]) -> Judgement:
-    reader = cast(Reader, WitnessReader(readouts))
+    reader = WitnessReader(readouts)
     more = f"; and {len(leaks) - 5} more" if len(leaks) > 5 else ""
     leaked = f"{'; '.join(leaks[:5])}{more}. Leave such columns out with --ignore."
     voids = {
         "void_label_leak": fact(not leaks, leaked if leaks else "no feature is a copy of a label"),
         # The preflight asks about the witnesses and not about the data, so here their failure does count.
-        "void_underpowered": gates.readable(cast(Reader, WitnessReader(readouts, trusting=True))),
+        "void_underpowered": gates.readable(WitnessReader(readouts, trusting=True)),
     }
     leg = Leg({name: (~finding).truth for name, finding in voids.items()})
     found = {}
@@ -91,8 +90,8 @@ def statement(variable: Variable, readout: Readout, detection: Detection) -> str
     # A score that is too uncertain to count as a detection must not be ruled out either.
     ceiling = max(detection.weakest_caught, best.score)
     return (
-        f"{name} is not detected above {_up(ceiling)} {where}: a planted linear signal of "
-        f"{_up(detection.weakest_caught)} was caught in {detection.trials} of {detection.trials} trials. "
+        f"{name} is not detected above {ceiling:.3f} {where}: a planted linear signal of "
+        f"{detection.weakest_caught:.3f} was caught in {detection.trials} of {detection.trials} trials. "
         "Another reader might find more."
     )
 

@@ -137,7 +137,7 @@ def _averaged(table: Table, column: Column) -> Table:
         x_c=table.x_c[firsts],
         classes=table.classes[firsts],
         groups=None if table.groups is None else table.groups[firsts],
-        features=weights @ table.features,
+        features=np.asarray(weights @ table.features),
         k=most if least == most else None,
         notes=[*table.notes, note],
     )

@@ -78,7 +78,9 @@ class Column:
         self._refuse_missing(pd.isna(self.values))
         try:
             # DuckDB masks the gaps in a list, and plain stacking would uncover what lies beneath.
-            return np.stack([one.astype(float).filled(np.nan) if np.ma.isMA(one) else one for one in self.values])
+            return np.stack(
+                [np.ma.filled(one.astype(float), np.nan) if np.ma.isMA(one) else one for one in self.values]
+            )
         except (ValueError, TypeError) as error:
             raise InvalidInput(
                 f"the vectors in column {self.name!r} differ in length or kind. Make them alike."
