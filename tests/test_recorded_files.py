@@ -42,7 +42,8 @@ SPELLINGS = {
     "empty rows": CSV + "\n  \n,,,,,\n",
     "empty column": CSV.replace("\n", ",\n"),
     "spaces": CSV.replace(",", ", "),
-    "capitals": CSV.replace("lambda,x_c", "Lambda,X_C"),
+    "capitals": CSV.replace("lambda,x_c", "Lambda,X C"),
+    "typeset minus": CSV.replace("-", "−"),
     "savetxt": "# " + CSV,
 }
 

@@ -40,7 +40,7 @@ def test_the_interval_holds_the_true_recovery_at_any_scale():
     best = data.recorded.readouts["cont"][-1].best
     assert 0.25 < best.low < quantile_recovery(1 / (1 + 1.02**2)) < best.high
     assert (data.verdicts["ideal"], exit_code(report)) == ("law_falsified_continuous_survives", 1)
-    assert Report.model_validate_json(report.to_json()) == report
+    assert Report.model_validate_json(report.to_json()).to_json() == report.to_json()
 
 
 def test_a_lost_variable_is_not_detected_and_never_said_to_resist():

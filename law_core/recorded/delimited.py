@@ -4,6 +4,7 @@ Left to guess, DuckDB takes the types from the first rows and may take rows of d
 """
 
 import csv
+import io
 import re
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -43,13 +44,19 @@ def read_delimited(path: Path, layout: Layout, encoding: str | None, decimal: st
     if decimal not in (None, ".", ","):
         raise InvalidInput(f"decimal={decimal!r}: give '.' or ','.")
     try:
+        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+    except LookupError as error:
+        raise InvalidInput(f"encoding={encoding!r}: give a text encoding, such as utf-16 or cp1252.") from error
+    try:
         with path.open(encoding=encoding or "utf-8") as text, confined() as (database, copy):
             first = [line.removeprefix("\ufeff") for line in islice(text, FIRST_LINES)]
             header = _header(first, layout)
             numeric = _numeric_columns(header.names, layout)
             body = first[header.line :]
             with copy.open("w", encoding="utf-8", newline="\n") as rows:
-                rows.writelines(line if line.strip() else "\n" for line in chain(body, text))
+                rows.writelines(
+                    line.replace("\N{MINUS SIGN}", "-") if line.strip() else "\n" for line in chain(body, text)
+                )
             settings = {
                 "file": str(copy),
                 # DuckDB knows the columns by their places, and never sees their names.
@@ -68,8 +75,6 @@ def read_delimited(path: Path, layout: Layout, encoding: str | None, decimal: st
         raise InvalidInput(
             f"{path} is not {encoding or 'UTF-8'} text. Name its encoding, such as --encoding utf-16 or cp1252."
         ) from error
-    except LookupError as error:
-        raise InvalidInput(f"encoding={encoding!r}: give a text encoding, such as utf-16 or cp1252.") from error
     except csv.Error as error:
         raise InvalidInput(f"cannot read {path} as a table: {error}") from error
 

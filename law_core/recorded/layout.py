@@ -16,7 +16,7 @@ def flag(part: str) -> str:
 
 
 def plain(name: str) -> str:
-    return name.strip().casefold()
+    return "_".join(name.casefold().replace("-", " ").split())
 
 
 def listed(names: Collection[str]) -> str:
@@ -26,7 +26,7 @@ def listed(names: Collection[str]) -> str:
 
 @dataclass(frozen=True)
 class Layout:
-    """A column that is named here must exist. Names match whatever their case and the spaces around them."""
+    """A column that is named here must exist. Names match whatever their case, and `X C` matches `x_c`."""
 
     lambda_column: str | None = None
     x_c_column: str | None = None

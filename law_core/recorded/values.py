@@ -61,7 +61,7 @@ class Column:
         spelt = pd.Series(
             [label.decode(errors="replace") if isinstance(label, bytes) else str(label) for label in found]
         )
-        spelt = spelt.str.strip().str.replace(r"^([-+]?\d+)[.,]0+$", r"\1", regex=True)
+        spelt = spelt.str.normalize("NFC").str.strip().str.replace(r"^([-+]?\d+)[.,]0+$", r"\1", regex=True)
         blank, unsure = spelt.isin(BLANKS), spelt.isin(BLANKS_AMONG_NUMBERS)
         if pd.to_numeric(spelt[~blank & ~unsure], errors="coerce").notna().all():
             blank |= unsure
