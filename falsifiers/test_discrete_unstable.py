@@ -7,7 +7,8 @@ The law says that a discrete variable survives when single sub-units keep its cl
 
 The repaired claims ask instead how far apart the mean signatures of the classes stand.
 
-    separated-classes-survive   clear of the floor at every λ           ⇒ determined
+    distant-classes-survive     clear of the floor at every λ           ⇒ determined
+    separated-classes-survive   and the floor is fine-grained           ⇒ determined
     merged-classes-are-lost     sunk into a fine-grained floor          ⇒ not determined
 """
 

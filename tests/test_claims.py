@@ -217,8 +217,8 @@ CLEAR, BLURRED = Moments(straight=99, linear=1), Moments(most=Resolution(0, 0))
     ("word", "asked", "truth"),
     [
         (repaired.separated, at(Moments(least=apart(4.51), grain=1.5, lumpiness=9)), True),
-        (repaired.separated, at(Moments(least=apart(4.51), grain=9, lumpiness=0.2)), True),
-        (repaired.separated, at(Moments(least=apart(7), grain=1.6, lumpiness=0.21)), False),
+        (CLAIMS["distant-classes-survive"].premise, at(Moments(least=apart(4.51), grain=9)), True),
+        (repaired.separated, at(Moments(least=apart(7), grain=1.6)), False),
         (repaired.separated, at(Moments(least=apart(4.49))), False),
         (repaired.separated, at(Moments(straight=6.63)), True),
         (repaired.separated, at(Moments(straight=6.61)), False),

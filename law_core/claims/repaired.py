@@ -7,6 +7,7 @@ Every premise here is computed from the moments of one sub-unit, K and the noise
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from statistics import NormalDist
 
 from law_core.claims.claim import Claim
@@ -29,8 +30,6 @@ TRUSTED = 0.75
 FINE_GRAIN = 1.5
 # Up to this many, they still leave no gaps in which a class could hide.
 CLASS_GRAIN = 3.0
-# Up to this lumpiness the floor's tails are Gaussian, however coarse its steps.
-SMOOTH_LUMPINESS = 0.2
 
 
 def _at(trial: Trial, lambdas: Iterable[float], test: Callable[[Signature], Finding]) -> Iterator[Finding]:
@@ -61,12 +60,12 @@ def _grain(signature: Signature, most: float) -> Finding:
     return _relative("grain", signature.grain, most, at_least=False)
 
 
-def separated(trial: Trial, slack: float = 1.0) -> Finding:
+def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) -> Finding:
     def stand_apart(signature: Signature) -> Finding:
         straight = linear.gap(signature)
         needed = linear.sufficient_gap(signature, slack * straight) / slack
         proven = _relative("straight gap in floor-widths", straight, needed, at_least=True)
-        if proven.truth or (signature.grain > FINE_GRAIN and signature.lumpiness > SMOOTH_LUMPINESS):
+        if proven.truth or signature.grain > most_grain:
             return proven
         return _gap(resolution.at_least(signature).disc, SEPARATED_WIDTHS / slack, at_least=True)
 
@@ -123,8 +122,16 @@ def fine_grained(trial: Trial) -> Finding:
 
 CLAIMS = (
     Claim(
+        "distant-classes-survive",
+        "class signatures stand clear of the floor at every λ, however coarse it is ⇒ determined",
+        partial(separated, most_grain=math.inf),
+        determined,
+        needs=("disc",),
+        module="discrete_unstable",
+    ),
+    Claim(
         "separated-classes-survive",
-        "class signatures stand clear of the floor at every λ ⇒ determined",
+        "class signatures stand clear of a fine-grained floor, or far clear of any, at every λ ⇒ determined",
         separated,
         determined,
         needs=("disc",),
