@@ -19,6 +19,8 @@ def main():
         report = Path(home, "report.json")
         for seed in range(1, options.seeds + 1):
             command = [*PYTEST, "falsifiers", "-n", options.workers, "-m", "falsifier", f"--law-seed={seed}"]
+            # The seed reaches only the searches, so the paper's legs need not be read twenty times.
+            command += ["-k", "not (S0- or S1- or S2)"] if seed > 1 else []
             cost = measure([*command, f"--law-json={report}"], home=home, codes=(0, 1))
             claims = json.loads(report.read_text("utf-8"))["claims"]
             outcomes[cost.code, tuple(claim["standing"] for claim in claims.values())] += 1

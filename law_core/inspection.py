@@ -1,6 +1,7 @@
 """Mistakes in a sub-unit function that would give a wrong verdict without raising anything."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from law_core.substrate import Substrate
 # Enough sub-units to meet a spread that acts only in the tails.
 ROWS = 4099
 MOST_VALUES = 2**22
+ROW_FIELDS = ("x_c", "x_d", "spread")
 
 
 def vet(substrate: Substrate, lam: float) -> None:
@@ -30,12 +32,23 @@ def vet(substrate: Substrate, lam: float) -> None:
             f"{name}: the sub-unit function ignores the spread, so λ = {lam:g} is the same as λ = 0. "
             "Use units.spread, or pass ignores_spread=True if that is the point."
         )
-    if not substrate.is_random(lam):
-        units, some = substrate.trial_units(lam, rows), slice(1, None, 3)
-        alone = substrate.evaluate(replace(units, x_c=units.x_c[some], x_d=units.x_d[some], spread=units.spread[some]))
-        # Single precision rounds differently from one batch size to the next.
-        if not np.allclose(alone, spread_out[some], rtol=1e-3, atol=1e-4 * float(np.abs(spread_out).max())):
-            raise InvalidInput(
-                f"{name}: a sub-unit's features depend on the other rows of the batch, which belong to other "
-                "ensembles. Compute each row from its own x_c, x_d and spread, and leave the averaging to us."
-            )
+    units, changed = substrate.trial_units(lam, rows), np.arange(rows) >= rows // 2
+    # The second half becomes copies of one sub-unit. The first keeps its place, and so its random draws.
+    beside: dict[str, Any] = {
+        field: np.where(changed, values[-1], values) for field in ROW_FIELDS for values in [getattr(units, field)]
+    }
+    kept, before = substrate.evaluate(replace(units, **beside))[~changed], spread_out[~changed]
+    close = np.isclose(kept, before, rtol=1e-3, atol=1e-4 * float(np.abs(before).max()))
+    if not close.all() and not _draws_depend_on_units(substrate, lam, rows, beside):
+        raise InvalidInput(
+            f"{name}: a sub-unit's features depend on the other rows of the batch, which belong to other "
+            "ensembles. Compute each row from its own x_c, x_d and spread, and leave the averaging to us."
+        )
+
+
+def _draws_depend_on_units(substrate: Substrate, lam: float, rows: int, beside: dict[str, Any]) -> bool:
+    """Some distributions, such as Poisson's, use more or less of the stream and so shift every later draw."""
+    batches = [substrate.trial_units(lam, rows), replace(substrate.trial_units(lam, rows), **beside)]
+    for units in batches:
+        substrate.evaluate(units)
+    return bool(batches[0].rng.bit_generator.state != batches[1].rng.bit_generator.state)

@@ -227,9 +227,9 @@ CLEAR, BLURRED = Moments(straight=99, linear=1), Moments(most=Resolution(0, 0))
         (repaired.separated, at(Moments(straight=12.5, grain=9, lumpiness=99)), True),
         (repaired.separated, at(BLURRED, CLEAR, CLEAR), False),
         (repaired.separated, at(CLEAR, BLURRED, CLEAR), False),
-        (repaired.merged, at(Moments(most=apart(3.59), grain=3, straight=7.2)), True),
+        (repaired.merged, at(Moments(most=apart(3.59), grain=1.5, straight=7.2)), True),
         (repaired.merged, at(Moments(most=apart(3.61))), False),
-        (repaired.merged, at(Moments(most=apart(1), grain=3.1)), False),
+        (repaired.merged, at(Moments(most=apart(1), grain=1.6)), False),
         (repaired.merged, at(Moments(most=apart(1), straight=7.3)), False),
         (repaired.merged, at(BLURRED, CLEAR, CLEAR), True),
         (repaired.merged, at(CLEAR, BLURRED, CLEAR), True),
@@ -276,7 +276,7 @@ def test_repaired_premises_give_their_numbers():
     assert [word(asked).evidence for word in (repaired.separated, repaired.merged) for asked in (near, far)] == [
         "separated (λ=2: class gap in floor-widths = 7.781 > 4.5)",
         "separated (λ=2: straight gap in floor-widths = 99.000 > 12.5)",
-        "merged (λ=2: class gap in floor-widths = 0.000 < 3.6; grain = 0.500 < 3)",
+        "merged (λ=2: class gap in floor-widths = 0.000 < 3.6; grain = 0.500 < 1.5)",
         "not merged (λ=2: straight gap in floor-widths = 99.000 > 3.6)",
     ]
     assert [

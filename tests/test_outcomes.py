@@ -145,3 +145,29 @@ def test_the_report_is_the_same_with_and_without_workers_and_says_what_was_left_
     assert set(first["verdicts"].values()) == {"incomplete"}
     assert first["claims"]["merged-classes-are-lost"]["standing"] == "stands"
     assert "NOT Phase-5-complete, NOT public-eligible" in alone.stdout
+
+
+def test_a_module_that_cannot_be_collected_leaves_the_run_incomplete(run, pytester):
+    pytester.makepyfile(test_broken="raise ValueError")
+    result, report = run("@checks('holds')", "check()", "--continue-on-collection-errors")
+    assert (result.ret, report["complete"], list(report["lost"])) == (1, False, ["test_broken.py"])
+
+
+def test_a_search_that_decides_nothing_is_red(pytester):
+    pytester.makepyfile("""
+        from hypothesis import given
+        from falsifiers.harness.claim_tests import searches
+        from law_core.claims import Claim
+        from law_core.findings import Finding
+
+        @searches([Claim("vague", "", lambda trial: Finding(True, 1, ""), lambda trial: Finding(None, 0, ""))])
+        def test_it(search):
+            @given(search.specs)
+            def attempt(spec):
+                search.judge(spec)
+
+            search.run(attempt)
+    """)
+    result = pytester.runpytest_inprocess(*PLUGIN)
+    assert result.ret == 1
+    assert "40 of them undecided" in result.stdout.str()

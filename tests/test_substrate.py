@@ -89,6 +89,7 @@ def test_bad_arguments_are_refused_by_name(fields, message):
         ({"subunit": lambda u: u.x_c[:, None]}, "ignores the spread"),
         ({"subunit": lambda u: ring(u) + np.random.default_rng().random()}, "unseeded"),
         ({"subunit": lambda u: ring(u) - ring(u).mean(axis=0)}, "depend on the other rows"),
+        ({"subunit": lambda u: ring(u) - ring(u).mean() + 1e-3 * u.rng.random((len(u.x_c), 1))}, "the other rows"),
         ({"subunit": lambda u: u.nothing}, "raised AttributeError"),
         ({"population": lambda rng, shape: np.random.default_rng().random(shape)}, "population uses unseeded"),
         ({"population": lambda rng, shape: rng.random(3)}, "population returned shape"),
@@ -119,3 +120,10 @@ def test_bad_protocols_are_refused(fields, message):
 def test_a_cell_past_the_limit_is_refused_before_it_is_drawn():
     with pytest.raises(InvalidInput, match="Lower n"):
         draw_cell(substrate(basis=np.ones((3, 10_000))), 0.0, Protocol(n=200_000))
+
+
+def test_draws_that_use_a_varying_length_of_the_stream_are_not_taken_for_mixing():
+    def counts(units):
+        return np.column_stack([units.rng.poisson(1 + units.spread**2), units.rng.normal(units.x_c)])
+
+    assert vet(substrate(counts), 2.0) is None

@@ -62,8 +62,12 @@ class SearchTest:
         if search.counterexample:
             evidence, paths = self._report_counterexample()
             return Answer("violated", evidence, {**counts, "counterexamples": list(paths)})
-        if search.in_scope < LEAST_IN_SCOPE:
-            return Answer("undecided", f"only {tried}; a search needs {LEAST_IN_SCOPE} to test anything", counts)
+        if search.in_scope - search.undecided < LEAST_IN_SCOPE:
+            return Answer(
+                "undecided",
+                f"{tried} and {search.undecided} of them undecided; a search must decide {LEAST_IN_SCOPE}",
+                counts,
+            )
         return Answer("holds", f"{tried}, and none was confirmed to break the claim", counts)
 
     def _report_counterexample(self) -> tuple[str, list[str]]:

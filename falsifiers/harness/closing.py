@@ -13,9 +13,10 @@ from law_core.errors import InvalidInput
 from law_core.records import Record
 
 
-def close(session: pytest.Session, reports: Sequence[pytest.TestReport]) -> list[str]:
+def close(session: pytest.Session, reports: Sequence[pytest.TestReport], uncollected: Sequence[str]) -> list[str]:
     """Write the report files, turn a run that learnt nothing red, and return the summary's lines."""
     results, lost = _sort_out(reports)
+    lost |= dict.fromkeys(uncollected, "it could not be collected, and may hold law tests")
     collected = max((getattr(report, "law_collected", 0) for report in reports), default=0)
     suite = any(getattr(report, "law_suite", False) for report in reports)
     if lost:

@@ -90,6 +90,7 @@ class Controller:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._reports: list[pytest.TestReport] = []
+        self._uncollected: list[str] = []
         self._summary: list[str] = []
 
     @pytest.hookimpl(optionalhook=True)
@@ -100,6 +101,10 @@ class Controller:
             "-cell-" in test or "search-" in test for test in ids
         ):
             scheduler.maxschedchunk = 1  # type: ignore[union-attr]
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self._uncollected.append(report.nodeid)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         crashed = report.when not in ("setup", "call", "teardown")
@@ -112,7 +117,7 @@ class Controller:
         if not dry_run and (self._reports or option.law_json or option.law_html):
             from falsifiers.harness.closing import close
 
-            self._summary = close(session, self._reports)
+            self._summary = close(session, self._reports, self._uncollected)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None, None, None]:

@@ -28,8 +28,8 @@ TRUSTED = 0.75
 
 # Steps of up to this many noise widths blur into a smooth floor.
 FINE_GRAIN = 1.5
-# Up to this many, they still leave no gaps in which a class could hide.
-CLASS_GRAIN = 3.0
+
+UNKNOWN_FLOOR = "the floor is unknown: no noise model, sub-units that are not independent, or too large a job"
 
 
 def _at(trial: Trial, lambdas: Iterable[float], test: Callable[[Signature], Finding]) -> Iterator[Finding]:
@@ -38,7 +38,7 @@ def _at(trial: Trial, lambdas: Iterable[float], test: Callable[[Signature], Find
             finding = test(signature)
             yield replace(finding, evidence=f"λ={lam:g}: {finding.evidence}")
         else:
-            yield Finding(None, 0.0, "the floor is unknown: no noise model, or too many features and classes")
+            yield Finding(None, 0.0, UNKNOWN_FLOOR)
 
 
 def _at_most_spread(trial: Trial, test: Callable[[Signature], Finding]) -> Finding:
@@ -56,8 +56,8 @@ def _gap(disc: float, threshold: float, *, at_least: bool) -> Finding:
     return _relative("class gap in floor-widths", widths, threshold, at_least=at_least)
 
 
-def _grain(signature: Signature, most: float) -> Finding:
-    return _relative("grain", signature.grain, most, at_least=False)
+def _grain(signature: Signature) -> Finding:
+    return _relative("grain", signature.grain, FINE_GRAIN, at_least=False)
 
 
 def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) -> Finding:
@@ -74,7 +74,7 @@ def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) 
 
 def merged(trial: Trial, slack: float = 1.0) -> Finding:
     def sink(signature: Signature) -> Finding:
-        fine = _grain(signature, CLASS_GRAIN)
+        fine = _grain(signature)
         if not fine.truth:
             return fine
         # Classes that a straight cut parts need no closer look.
@@ -117,7 +117,7 @@ def faint(trial: Trial, slack: float = 1.0) -> Finding:
 
 
 def fine_grained(trial: Trial) -> Finding:
-    return _at_most_spread(trial, lambda signature: _grain(signature, FINE_GRAIN)).named("fine-grained")
+    return _at_most_spread(trial, _grain).named("fine-grained")
 
 
 CLAIMS = (

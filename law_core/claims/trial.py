@@ -38,7 +38,7 @@ class Trial:
         return FrozenReader(self.substrate, self.protocol.lambdas, scores)
 
     def signature(self, lam: float) -> Signature | None:
-        """The sub-unit's moments; None where there is no noise model, or they would not fit in memory."""
+        """The sub-unit's moments, or None where they cannot be had."""
         if lam not in self._signatures:
             self._signatures[lam] = signature(self.substrate, lam, self.effort.refinement, self.protocol.seed)
         return self._signatures[lam]

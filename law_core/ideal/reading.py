@@ -40,7 +40,6 @@ class Reading:
         self._substrate, self._lam, self._k, self._effort, self._seed = substrate, lam, k, effort, seed
         self._plan = effort.plan(k)
         self._blocks: list[dict[Variable, Ends]] = []
-        self._training: list[tuple[Floats, Floats]] = []
         self._witnesses: dict[Variable, Estimator] = {}
 
     def compare(self, variable: Variable, threshold: float, alpha: float) -> Finding:
@@ -100,9 +99,7 @@ class Reading:
         # With no noise the kernel narrows to the nearest neighbour, which is still a real reader.
         width = noise or 1e-4 * (float(np.std(clean, axis=0).max()) or 1.0)
         real, informed = posterior_means(clean / width, observed / width, truth)
-        if index < TRAINING_BLOCKS:
-            self._training.append((observed, truth))
-        elif index == TRAINING_BLOCKS:
+        if index == TRAINING_BLOCKS:
             self._call_witnesses()
         return {
             variable: Ends(
@@ -124,15 +121,18 @@ class Reading:
 
     def _call_witnesses(self) -> None:
         """Put a witness in the bank's place where it did better on past rows; later rows stay unseen."""
-        shadows, truth = (np.concatenate(parts) for parts in zip(*self._training, strict=True))
-        self._training.clear()
         to_beat = {
             variable: recovery([ends.real])
             for variable, ends in self._blocks[-1].items()
             if (recovery([ends.informed]) if ends.informed else 1.0) - recovery([ends.real]) > SPARSE_GAP
         }
+        if not to_beat:
+            return
+        # Drawn again and not kept, since most readings never come to this.
+        past = [self._draw_block(index)[1:] for index in range(TRAINING_BLOCKS)]
+        shadows, truth = (np.concatenate(parts) for parts in zip(*past, strict=True))
         split = 3 * len(shadows) // 4
-        for witness in self._effort.witnesses if to_beat else ():
+        for witness in self._effort.witnesses:
             estimate = witness(shadows[:split], truth[:split])
             held_out = estimate(shadows[split:])
             for variable, best in to_beat.items():

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from scipy.special import ndtr
 
 from law_core import thresholds
 from law_core.arrays import Floats
@@ -13,6 +14,8 @@ from law_core.substrate import Substrate
 GRID_STEPS = (80, 320, 1280, 5120, 20_480)
 MAX_PAIR_VALUES = 2**34
 ROWS_PER_CHUNK = 256
+# Six widths guard against one neighbour. With hundreds at that distance the noise, and not the law, would decide.
+MOST_CROWDING = 0.025
 
 
 def injectivity(substrate: Substrate, widths: float) -> Finding:
@@ -30,10 +33,14 @@ def injectivity(substrate: Substrate, widths: float) -> Finding:
         # A jump puts the point between on one of its neighbours, so it does not count as unresolved.
         to_neighbours = [np.linalg.norm(between - side, axis=-1) for side in (points[:, :-1], points[:, 1:])]
         unresolved = 2 * float(np.minimum(*to_neighbours).max(initial=0))
-        gap = _least_gap(points, round(steps * thresholds.INJECTIVE_RANGE_SHARE))
+        scale = thresholds.INJECTIVE_NOISE_WIDTHS / widths
+        gap, crowding = _gap_and_crowding(points, round(steps * thresholds.INJECTIVE_RANGE_SHARE), scale)
         finding = compare("least gap in noise widths", gap, widths, at_least=True, scale=gap + widths)
-        if not finding.truth or gap - unresolved >= widths:
+        if not finding.truth:
             return finding
+        if gap - unresolved >= widths:
+            uncrowded = compare("chance of landing on a neighbour", crowding, MOST_CROWDING, at_least=False)
+            return finding if uncrowded.truth else uncrowded
     return Finding(None, finding.margin, f"{finding.evidence}, on a grid too coarse to be sure")
 
 
@@ -44,15 +51,20 @@ def _curves(substrate: Substrate, points: int) -> Floats:
     return shadows.reshape(substrate.class_count, points, -1)
 
 
-def _least_gap(curves: Floats, steps_apart: int) -> float:
-    """The least distance between points of two classes, or of one class at least `steps_apart` apart."""
-    least, points = np.inf, curves.shape[1]
-    for index, curve in enumerate(curves):
-        later_classes = curves[index + 1 :].reshape(-1, curve.shape[1])
-        for start in range(0, points, ROWS_PER_CHUNK):
-            rows = curve[start : start + ROWS_PER_CHUNK]
-            least = cdist(rows, later_classes).min(initial=least)
-            if steps_apart:
-                within = cdist(rows, curve[start + steps_apart :])
-                least = within.min(initial=least, where=~np.tri(*within.shape, k=-1, dtype=bool))
-    return float(least)
+def _gap_and_crowding(curves: Floats, steps_apart: int, scale: float) -> tuple[float, float]:
+    """Over the pairs that must be told apart: their least distance, and a union bound on confusing any."""
+    count, points, _ = curves.shape
+    # A curve counts as one neighbour for every two noise widths of its length, and so does each jump.
+    lengths = np.linalg.norm(np.diff(curves, axis=1), axis=-1)
+    weights = np.column_stack([np.ones(count), np.minimum(lengths / 2, 1)]).ravel()
+    shadows, least, confusion = curves.reshape(count * points, -1), np.inf, 0.0
+    for start in range(0, len(shadows), ROWS_PER_CHUNK):
+        rows, later = np.arange(start, min(start + ROWS_PER_CHUNK, len(shadows))), np.arange(start, len(shadows))
+        distances = cdist(shadows[rows], shadows[start:])
+        next_class = (rows // points + 1) * points
+        distances[later < np.minimum(rows + max(steps_apart, 1), next_class)[:, None]] = np.inf
+        least = distances.min(initial=least)
+        # Past 12 widths the chance is under one in a billion.
+        first, second = np.nonzero(distances < 12 / scale)
+        confusion += ndtr(-scale * distances[first, second] / 2) @ (weights[rows[first]] + weights[later[second]])
+    return float(least), float(confusion) / len(shadows)

@@ -26,9 +26,7 @@ def share(signature: Signature) -> float:
     x = np.tile(signature.x, signature.class_count)
     means = signature.means.reshape(-1, dimensions)
     floors = signature.floors.reshape(-1, dimensions, dimensions)
-    # Fitting on one half of the grid and scoring on the other keeps aliasing from passing for signal.
-    # The halves alternate as ABBA, so that each is centred on the range.
-    half = (np.arange(len(x)) + 1) % 4 < 2
+    half = np.tile(signature.half, signature.class_count)
     readings, variances = np.empty(len(x)), np.empty(len(x))
     for fit, held_out in ((half, ~half), (~half, half)):
         centre = means[fit].mean(axis=0)
@@ -45,9 +43,9 @@ def gap(signature: Signature) -> float:
     gaps = []
     for pair in map(list, combinations(range(signature.class_count), 2)):
         means, floors = signature.means[pair], signature.floors[pair]
-        # The direction sees every other point only, so that it cannot thread between the points of the grid.
-        seen = means[:, ::2]
-        direction = _solve(pooled(seen, floors[:, ::2]).mean(axis=0), (seen[0] - seen[1]).mean(axis=0))
+        # The direction sees half of the points only, so that it cannot thread between the points of the grid.
+        seen = means[:, signature.half]
+        direction = _solve(pooled(seen, floors[:, signature.half]).mean(axis=0), (seen[0] - seen[1]).mean(axis=0))
         if not (length := np.linalg.norm(direction)):
             return 0.0
         direction /= length

@@ -3,29 +3,22 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
 
-from law_core import arguments
-from law_core.arrays import Floats
+from law_core.arrays import Array, Floats
 from law_core.cells import chunk_capacity
-from law_core.populations import sampler_for
+from law_core.signature.quadrature import rule_for
 from law_core.streams import spawned
 from law_core.substrate import Substrate
 from law_core.threads import single_threaded
 
-# Quantiles come from one large sorted sample, so that any population works, however it is given.
-POOL_SIZE = 2**20
-# Nodes are even in the normal score, out to the rarest draw of the pool: the tails decide rare events.
-LAST_SCORE = 4.75
-NODES = 256
 X_POINTS = 32
-# A sub-unit with randomness of its own is sampled, and the error of its mean must stay well under the floor.
-RANDOM_UNITS_PER_K = 64
+# With no x_c the grid repeats one point, so that the quadrature's error shows as scatter.
+REPEATS_WITHOUT_X = 8
 MAX_FLOOR_VALUES = 2**23
+MAX_UNITS = 2**26
 
 
 @dataclass(frozen=True)
@@ -53,75 +46,72 @@ class Signature:
     def class_count(self) -> int:
         return len(self.means)
 
+    @property
+    def half(self) -> Array:
+        """Half of the grid. A reader fitted on it and scored on the rest cannot gain from aliasing."""
+        return _half(len(self.x))
+
     def with_level_floor(self) -> "Signature":
         """As if the floor did not vary with x_c."""
         return replace(self, floors=np.broadcast_to(self.floors.mean(axis=1, keepdims=True), self.floors.shape))
 
 
-@lru_cache(maxsize=16)
-def _pool(population: Any) -> Floats:
-    return np.sort(arguments.population_draw("ξ", sampler_for(population), spawned(0, "pool"), (POOL_SIZE, 1)).ravel())
-
-
-def _quadrature(substrate: Substrate, lam: float, refinement: int) -> tuple[Floats, Floats]:
-    is_random = substrate.is_random(lam)
-    if lam == 0 and not is_random:
-        return np.zeros(1), np.ones(1)
-    # The floor narrows as 1/√K, and the error of the mean has to narrow with it.
-    count = round(NODES * refinement * max(1.0, math.sqrt(substrate.k / 64)))
-    if is_random:
-        count = max(count, RANDOM_UNITS_PER_K * substrate.k * refinement)
-    scores = np.linspace(-LAST_SCORE, LAST_SCORE, count)
-    weights = np.exp(-0.5 * scores**2)
-    return _pool(substrate.population)[(ndtr(scores) * POOL_SIZE).astype(int)], weights / weights.sum()
+def _half(points: int) -> Array:
+    # ABBA, so that each half is centred on the range.
+    return (np.arange(points) + 1) % 4 < 2
 
 
 def _grid(points: int) -> Floats:
     """One point in each equal part of [−1, 1], mirrored about 0 and uneven, so that no carrier beats with it."""
-    upper = (np.arange(points // 2) + 0.25 + spawned(0, "grid").random(points // 2) / 2) / max(points // 2, 1)
-    return np.concatenate([-upper[::-1], np.zeros(points % 2), upper])
+    upper = (np.arange(points // 2) + 0.25 + spawned(0, "grid").random(points // 2) / 2) / (points // 2)
+    return np.concatenate([-upper[::-1], upper])
 
 
 def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> Signature | None:
-    x = _grid(X_POINTS * refinement if substrate.x_c else 1)
+    """None where there is no noise model, the ensemble is not independent, or the job is past the limits."""
+    x = _grid(X_POINTS * refinement) if substrate.x_c else np.zeros(REPEATS_WITHOUT_X)
     x_c, labels = substrate.states(x)
-    dimensions = substrate.coordinates(np.zeros((1, substrate.width))).shape[1]
+    k, dimensions = substrate.k, substrate.coordinates(np.zeros((1, substrate.width))).shape[1]
     if not substrate.noise or len(x_c) * dimensions**2 > MAX_FLOOR_VALUES:
         return None
-    xi, weights = _quadrature(substrate, lam, refinement)
+    rule = rule_for(substrate, lam, refinement)
+    if rule is None or len(x_c) * (nodes := rule.weights.shape[1]) > MAX_UNITS:
+        return None
+    halves = _half(len(x_c))
 
-    def steps() -> Iterator[tuple[slice, Floats, Floats]]:
-        """For some states at a time: their means, and what each node's sub-unit adds to the fluctuation."""
-        rng, step = spawned(seed, "signature", refinement, float(lam)), max(1, chunk_capacity(substrate) // len(xi))
+    def steps() -> Iterator[tuple[slice, Floats, Floats, Floats]]:
+        """For some states at a time: their means, what each node adds to the fluctuation, and its weight."""
+        rng, step = spawned(seed, "signature", refinement, float(lam)), max(1, chunk_capacity(substrate) // nodes)
         for rows in (slice(start, start + step) for start in range(0, len(x_c), step)):
-            units = substrate.units(x_c[rows], labels[rows], np.tile(xi, (len(x_c[rows]), 1)), lam, rng)
-            values = substrate.coordinates(substrate.evaluate(units)).T
-            shares = np.divide(values, substrate.noise * k, dtype=float).reshape(dimensions, -1, len(xi)).swapaxes(0, 1)
-            mean = shares @ weights
-            shares -= mean[..., None]
-            yield rows, k * mean, shares
+            xi, weights = rule.for_states(halves[rows], rng)
+            values = substrate.coordinates(substrate.evaluate(substrate.units(x_c[rows], labels[rows], xi, lam, rng)))
+            shares = np.divide(values.T, substrate.noise * k, dtype=float).reshape(dimensions, -1, nodes).swapaxes(0, 1)
+            mean = shares @ weights[..., None]
+            shares -= mean
+            yield rows, k * mean[..., 0], shares, weights
 
     def lumpiness() -> float:
         with single_threaded():
             widths, axes = widths_and_axes(floors)
             whitening = (axes / widths[:, None]).swapaxes(1, 2)
-            return max(k * float(np.max(_squares(whitening[rows] @ part) ** 2 @ weights)) for rows, _, part in steps())
+            return k * max(float(_moments(whitening[rows] @ part, w)[1].max()) for rows, _, part, w in steps())
 
-    k, grain = substrate.k, 0.0
-    means, floors = np.empty((len(x_c), dimensions)), np.empty((len(x_c), dimensions, dimensions))
+    means, floors, grain = np.empty((len(x_c), dimensions)), np.empty((len(x_c), dimensions, dimensions)), 0.0
     with single_threaded():
-        for rows, mean, part in steps():
-            means[rows], squared = mean, _squares(part)
+        for rows, mean, part, weights in steps():
+            second, fourth = _moments(part, weights)
             # A fluctuation within a millionth of the noise is the noise, whatever its steps.
-            grain = max(grain, math.sqrt(np.max(squared**2 @ weights / np.maximum(squared @ weights, 1e-6 / k))))
-            part *= np.sqrt(k * weights)
-            floors[rows] = part @ part.swapaxes(1, 2) + np.eye(dimensions)
+            grain = max(grain, math.sqrt(np.max(fourth / np.maximum(second, 1e-6 / k))))
+            part *= np.sqrt(k * weights)[:, None]
+            means[rows], floors[rows] = mean, part @ part.swapaxes(1, 2) + np.eye(dimensions)
     shape = (substrate.class_count, len(x), dimensions)
     return Signature(x, means.reshape(shape), floors.reshape(*shape, -1), grain, lumpiness)
 
 
-def _squares(vectors: Floats) -> Floats:
-    return np.asarray(np.einsum("sfn,sfn->sn", vectors, vectors))
+def _moments(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Each state's mean squared length, and its mean fourth power."""
+    squares = np.einsum("sfn,sfn->sn", vectors, vectors)
+    return np.vecdot(squares, weights), np.vecdot(squares**2, weights)
 
 
 def pooled(means: Floats, floors: Floats) -> Floats:

@@ -16,7 +16,7 @@ from law_core.threads import single_threaded
 
 # Integration points for each point of the x_c grid: the gate of 0.95 turns on one error in forty.
 POINTS_PER_X = 48
-POINTS_WITHOUT_X = 8192
+POINTS_WITHOUT_X = 1024
 # A direction whose signal and fluctuation are this far under the noise tells nothing.
 IDLE_VARIANCE = 1e-4
 VALUES_PER_CHUNK = 2**17
@@ -27,26 +27,32 @@ class Resolution(NamedTuple):
     disc: float
 
 
+class Reading(NamedTuple):
+    """At each integration point: the truth, and the posterior's mean of x and chance of each class."""
+
+    x: Floats
+    classes: Array
+    estimates: Floats
+    chances: Floats
+
+
 def at_most(signature: Signature) -> Resolution:
     """For a reader who knows that x_c lies on the grid, and so does at least as well as a real one."""
     means, floors = _active(signature)
-    _, _, posterior = _posterior(signature, means, floors, floors, np.ones(len(signature.x), bool))
+    read = _read(signature, means, floors, floors, np.ones(len(signature.x), bool))
     # In its own model a posterior is calibrated, so it gives its expected score with far less noise than hits do.
-    explained = np.mean(np.square(posterior.sum(axis=1) @ signature.x))
-    return _scores(signature, float(explained), float(posterior.sum(axis=2).max(axis=1).mean()))
+    return _scores(signature, float(np.mean(read.estimates**2)), float(read.chances.max(axis=1).mean()))
 
 
 def at_least(signature: Signature) -> Resolution:
-    """For a reader who knows every other point of the grid, and so cannot gain from the gaps between them."""
+    """For a reader who knows half of the grid, and so cannot gain from the gaps between its points."""
     means, floors = _active(signature)
-    known = np.arange(len(signature.x)) % 2 == 0
     steps = np.diff(means, axis=1, prepend=means[:, :1], append=means[:, -1:])
     squares = steps[..., :, None] * steps[..., None, :]
     # Each known point stands for the stretch of signature on either side of it.
-    widened = floors + (squares[:, :-1] + squares[:, 1:]) / 2
-    x, classes, posterior = _posterior(signature, means, floors, widened, known)
-    explained = np.mean(x**2 - np.square(posterior.sum(axis=1) @ signature.x[known] - x))
-    return _scores(signature, float(explained), float(np.mean(posterior.sum(axis=2).argmax(axis=1) == classes)))
+    read = _read(signature, means, floors, floors + (squares[:, :-1] + squares[:, 1:]) / 2, signature.half)
+    explained = np.mean(read.x**2 - (read.estimates - read.x) ** 2)
+    return _scores(signature, float(explained), float(np.mean(read.chances.argmax(axis=1) == read.classes)))
 
 
 def _scores(signature: Signature, explained: float, accuracy: float) -> Resolution:
@@ -62,12 +68,10 @@ def _active(signature: Signature) -> tuple[Floats, Floats]:
     return means @ axes, axes.T @ signature.floors @ axes
 
 
-def _posterior(
-    signature: Signature, means: Floats, floors: Floats, assumed: Floats, known: Array
-) -> tuple[Floats, Array, Floats]:
-    """Points drawn around every state: their x, their class, and their posterior over (class, known x)."""
+def _read(signature: Signature, means: Floats, floors: Floats, assumed: Floats, known: Array) -> Reading:
+    """Draw points around every state, and read them with the `known` states and their `assumed` floors."""
     count, points, dimensions = means.shape
-    repeats = math.ceil((POINTS_PER_X if points > 1 else POINTS_WITHOUT_X) / count)
+    repeats = math.ceil((POINTS_PER_X if signature.x.any() else POINTS_WITHOUT_X) / count)
     with single_threaded():
         widths, axes = widths_and_axes(floors)
         normal = spawned(0, "resolution").standard_normal((count, points, repeats, dimensions))
@@ -78,11 +82,13 @@ def _posterior(
         centres = np.einsum("sf,sfg->gs", means[:, known].reshape(-1, dimensions), whitening)
         # One product takes a chunk of points into the whitened frames of all the states.
         frames = whitening.transpose(1, 2, 0).reshape(dimensions, -1)
-        squares = []
-        for chunk in np.array_split(drawn, 1 + len(drawn) * centres.size // VALUES_PER_CHUNK):
+        log_volumes, estimates, chances = np.log(widths).sum(axis=1), [], []
+        for chunk in np.array_split(drawn, min(len(drawn), 1 + len(drawn) * centres.size // VALUES_PER_CHUNK)):
             offsets = (chunk @ frames).reshape(len(chunk), *centres.shape)
             offsets -= centres
-            squares.append(np.einsum("pgs,pgs->ps", offsets, offsets))
-    posterior = softmax(-0.5 * np.concatenate(squares) - np.log(widths).sum(axis=1), axis=1)
+            log_weights = -0.5 * np.einsum("pgs,pgs->ps", offsets, offsets) - log_volumes
+            posterior = softmax(log_weights, axis=1).reshape(len(chunk), count, -1)
+            estimates.append(posterior.sum(axis=1) @ signature.x[known])
+            chances.append(posterior.sum(axis=2))
     x, classes = np.tile(signature.x, count).repeat(repeats), np.arange(count).repeat(points * repeats)
-    return x, classes, posterior.reshape(len(drawn), count, -1)
+    return Reading(x, classes, np.concatenate(estimates), np.concatenate(chances))
