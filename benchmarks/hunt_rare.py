@@ -69,7 +69,7 @@ def baseline(search):
         with suppress(Over):
             for restart in count():
                 search(objective, int(quarry.stream("baseline", restart).integers(2**32)))
-        return objective.evaluations if objective.found else None
+        return objective.evaluations if objective.found and objective.evaluations <= CAP else None
 
     return trial
 

@@ -28,7 +28,7 @@ def rate(cores, budget):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--examples", type=int, default=128, help="for each claim")
+    parser.add_argument("--examples", type=int, default=160, help="for each claim")
     examples = parser.parse_args().examples
     one, two = rate(1, examples), rate(2, examples)
     print(f"the same work is {two / one:.2f} times faster on two cores")

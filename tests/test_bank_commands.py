@@ -106,5 +106,5 @@ def test_pytest_holds_a_banked_find_of_ones_own_claim(pytester, monkeypatch):
 
     mine.write_text(mine.read_text().replace('spread_does_not("drops", "flips")', "always"))
     repaired = pytester.runpytest_subprocess()
-    repaired.assert_outcomes(xpassed=1, failed=1)
+    repaired.assert_outcomes(passed=1, failed=1)
     repaired.stdout.fnmatch_lines(["*XPASS(strict)*"])

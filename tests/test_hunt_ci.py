@@ -68,7 +68,7 @@ def test_a_name_stays_text(tmp_path, capsys):
     assert "<td>&lt;b&gt;|`x` [a](b) *影* \\</td>" in page
 
 
-@pytest.mark.parametrize("content", [None, "", '{"complete": true}'])
+@pytest.mark.parametrize("content", [None, "", '{"schema": 1}', '{"schema": 2, "complete": true}'])
 def test_a_missing_or_broken_report_is_said_to_be(content, tmp_path, capsys):
     if content is not None:
         (tmp_path / "report.json").write_text(content)

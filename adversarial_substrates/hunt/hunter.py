@@ -110,4 +110,6 @@ def _rows_of(future: Future[list[Row]]) -> list[Row]:
     except InvalidInput:
         raise
     except Exception as error:
-        raise InvalidInput(f"the workers lost a job: {type(error).__name__}: {error}") from error
+        raise InvalidInput(
+            f"a job was lost with {error!r}. Check that the workers and any scheduler are running."
+        ) from error

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.report.schema import Report, Verdicts
 
@@ -86,7 +84,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     path = parser.parse_args(argv).report
     try:
         report = Report.model_validate_json(path.read_bytes())
-    except (OSError, ValidationError) as error:
+        if report.schema_version > Report.model_fields["schema_version"].default:
+            raise ValueError("a newer format")
+    except (OSError, ValueError) as error:
         why = error.strerror if isinstance(error, OSError) else "it is not a report that this release can read"
         # On standard output, so that the job's page says why it is empty.
         print(f"## shadowlaw: no report\n\n{_text(f'{path}: {why}')}")
