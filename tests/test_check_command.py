@@ -188,3 +188,10 @@ def test_reused_fits_are_announced_and_can_be_refused(capsys):
     options = [write("(u.x_d + u.spread / 9)[:, None]", "x_d=(-1, 1), k=2"), *SMALL, "--reader", "frozen"]
     assert [checked(*options, *more)[1]["cached_fits"] for more in ([], [], ["--no-cache"])] == [0, 4, 0]
     assert capsys.readouterr().out.count("4 probe fits came from the cache") == 1
+
+
+@pytest.mark.parametrize("command", ["check", "calibrate"])
+def test_no_report_replaces_the_projects_receipt(command, capsys, nothing_measured):
+    Path("law-receipt.json").write_text("frozen")
+    assert main([command, "S0", "--json", "law-receipt.json"]) == 2
+    assert "already uses that file" in capsys.readouterr().err

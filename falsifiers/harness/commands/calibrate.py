@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import mean, stdev
 
 from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.commands.run_options import add_run_arguments, planned_run
+from falsifiers.harness.commands.run_options import PROJECT_FILES, add_run_arguments, planned_run
 from falsifiers.harness.preregistration import Calibration, calibrate
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.report.summary import table
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    require_writable([arguments.json], [file_of(arguments.target)])
+    require_writable([arguments.json], [file_of(arguments.target), *PROJECT_FILES])
     calibration = calibrate(*planned_run(arguments), arguments.jobs, not arguments.no_cache)
     try:
         if arguments.json:

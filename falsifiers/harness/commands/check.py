@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-from adversarial_substrates.ledger import PROJECT_LEDGER
 from falsifiers.harness import recorded
-from falsifiers.harness.commands.run_options import add_run_arguments
+from falsifiers.harness.commands.run_options import PROJECT_FILES, add_run_arguments
 from falsifiers.harness.notebook import check
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.targets import file_of
@@ -25,8 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     sources = map(file_of, [arguments.target, *(arguments.claim or ())])
-    ledger = arguments.ledger or Path(PROJECT_LEDGER)
-    require_writable([arguments.json, arguments.html], [*sources, arguments.receipt, ledger])
+    require_writable([arguments.json, arguments.html], [*sources, arguments.receipt, arguments.ledger, *PROJECT_FILES])
     result = check(
         arguments.target,
         lambdas=arguments.lambdas,
