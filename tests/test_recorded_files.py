@@ -45,6 +45,7 @@ SPELLINGS = {
     "capitals": CSV.replace("lambda,x_c", "Lambda,X C"),
     "typeset minus": CSV.replace("-", "−"),
     "savetxt": "# " + CSV,
+    "commented header": "#" + CSV,
 }
 
 
@@ -81,6 +82,12 @@ def test_duckdb_loads_no_extension_and_opens_no_other_file(tmp_path):
             assert database.execute("SELECT current_setting(?)", [setting]).fetchall() == [(False,)]
         with pytest.raises(duckdb.PermissionException):
             database.execute("SELECT * FROM read_csv(?)", [str(saved(tmp_path, CSV))])
+
+
+def test_an_array_of_no_columns_is_no_feature(tmp_path):
+    np.savez(tmp_path / "t.npz", features=np.zeros((100, 0)), **FRAME[["lambda", "x_c"]])
+    with pytest.raises(InvalidInput, match="no feature"):
+        load(tmp_path / "t.npz")
 
 
 def test_npz_is_never_unpickled(tmp_path):
@@ -128,3 +135,8 @@ def test_ensembles_are_averaged_within_each_lambda():
     assert load(units).k == 2
     with pytest.raises(InvalidInput, match="must share it"):
         load(units.assign(ensemble=0))
+
+
+def test_a_column_that_is_named_as_the_group_keeps_its_own_part():
+    assert_is_the_frame(load(FRAME, group_column="x_c"))
+    assert load(pd.concat([FRAME.assign(ensemble=np.arange(100))] * 2), group_column="ensemble").k == 2

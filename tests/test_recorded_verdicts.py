@@ -68,7 +68,9 @@ def test_guessing_the_commonest_class_recovers_nothing_and_voids_the_run():
 def test_related_and_duplicated_rows_cannot_be_memorised():
     copies = pd.concat([washed(100)] * 12, ignore_index=True).drop(columns="x_d")
     near = copies.assign(c=copies.c + 1e-6 * np.random.default_rng(5).normal(size=len(copies)))
-    assert checked(near)[1].ideal.cont[-1].low > 0.1
+    fooled = checked(near)[1]
+    assert fooled.ideal.cont[-1].low > 0.1
+    assert any("--group-column" in note for note in fooled.notes)
     for frame in (copies, near.assign(group=np.arange(len(near)) % 100)):
         last = checked(frame)[1].recorded.readouts["cont"][-1]
         assert (last.groups, last.best.low) == (100, 0)
@@ -81,6 +83,70 @@ def test_related_and_duplicated_rows_cannot_be_memorised():
 def test_a_label_among_the_features_is_found(leak):
     [found] = screening.leaks(table(washed().assign(extra=leak)))
     assert "'extra'" in found
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 3, 4])
+@pytest.mark.parametrize("scale", [1, -180 / np.pi])
+def test_a_label_is_found_where_x_c_itself_was_rounded(scale, decimals):
+    frame = washed()
+    [found] = screening.leaks(table(frame.assign(extra=(scale * frame.x_c).round(4), x_c=frame.x_c.round(decimals))))
+    assert "'extra'" in found
+
+
+@pytest.mark.parametrize("noise", [1e-4, 0.01, 0.1])
+def test_a_precise_measurement_of_a_gridded_x_c_is_no_leak(noise):
+    frame = washed().assign(x_c=np.arange(1200) % 10)
+    assert screening.leaks(table(frame.assign(extra=frame.x_c + noise * frame.c))) == []
+
+
+def test_an_id_under_another_name_is_found_and_a_telling_count_is_not():
+    frame, subject = washed(), np.arange(1200) % 60
+    reused = frame.assign(subject=subject, x_c=frame.x_c.to_numpy()[subject + 60 * (frame["lambda"] > 0)])
+    assert screening.leaks(table(reused)) == ["feature 'subject' is an id that gives x_c away"]
+    labelled = frame.assign(subject=subject, x_d=frame.x_d.to_numpy()[subject])
+    assert screening.leaks(table(labelled)) == ["feature 'subject' is an id that gives x_d away"]
+    photons = np.random.default_rng(3).poisson(np.where(frame.x_d == "left", 10, 100))
+    assert screening.leaks(table(frame.assign(photons=photons))) == []
+
+
+def test_a_misspelt_column_or_label_is_pointed_out():
+    frame = washed(60).rename(columns={"x_c": "xc"})
+    notes = " ".join(checked(frame.assign(x_d=frame.x_d.where(frame.c > 0, frame.x_d.str.title())))[1].notes)
+    assert "there is no x_c" in notes
+    assert "differ only in case" in notes
+
+
+def swept():
+    return washed().sort_values(["lambda", "x_c"], ignore_index=True)
+
+
+def test_the_clock_of_a_sweep_is_found_in_shuffled_rows():
+    frame = swept().assign(clock=np.random.default_rng(2).uniform(1, 2, 1200).cumsum())
+    [found] = screening.leaks(table(frame.sample(frac=1, random_state=0)))
+    assert "'clock' is a time" in found
+
+
+@pytest.mark.parametrize(
+    "frame", [swept().assign(c=1.7e9 + np.arange(1200) // 3), washed().sort_values("c")], ids=["clock", "sorted"]
+)
+def test_a_column_that_may_be_a_clock_or_a_measurement_is_neither_kept_nor_dropped(frame):
+    with pytest.raises(InvalidInput, match="'c' rises or falls"):
+        check_data(frame)
+
+
+def test_a_saved_index_is_no_feature(tmp_path):
+    path = tmp_path / "table.csv"
+    units = swept().assign(ensemble=np.arange(1200)).loc[np.arange(1200).repeat(2)].reset_index(drop=True)
+    units.sample(frac=1, random_state=0).to_csv(path)
+    assert screening.without_ids(table(path)).feature_names == ["a", "b", "c"]
+    pd.concat([swept(), washed(seed=5)]).to_csv(path)
+    with pytest.raises(InvalidInput, match="an id that several rows share"):
+        check_data(path)
+
+
+def test_a_name_must_be_text():
+    with pytest.raises(InvalidInput, match="name=3"):
+        check_data(washed(), name=3)
 
 
 def test_a_leak_voids_the_run():

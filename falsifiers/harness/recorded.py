@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from falsifiers.harness.report.schema import CheckReport, IdealCurves, Report, SubstrateReport
 from falsifiers.harness.report.summary import table
 from law_core import limits, verdicts
+from law_core.arguments import name as checked_name
 from law_core.claims.claim import outcome_of
 from law_core.errors import InvalidInput, whole_number
 from law_core.findings import Finding
@@ -73,6 +74,7 @@ def check_data(
         raise InvalidInput(f"recorded data is a {type(source).__name__}: give a file's path or a pandas DataFrame.")
     seed = whole_number("seed", FROZEN.seed if seed is None else seed, 0, limits.MAX_SEED)
     jobs = None if jobs is None else whole_number("jobs", jobs, 1, 1024)
+    name = None if name is None else checked_name(name)
     source = source if isinstance(source, pd.DataFrame) else Path(source)
     encoding, decimal = options.pop("encoding", None), options.pop("decimal", None)
     layout = Layout(**options)

@@ -90,7 +90,7 @@ def _header(lines: Sequence[str], layout: Layout) -> Header:
     wanted = {plain(layout.name(part)) for part in ("lam", "x_c", "x_d")}
     # np.savetxt writes its header as a comment.
     candidates = (
-        Header(number, separator, _fields(line.removeprefix("# "), separator))
+        Header(number, separator, _fields(line.removeprefix("#"), separator))
         for number, line in enumerate(lines, 1)
         for separator in SEPARATORS
     )

@@ -54,7 +54,9 @@ class Layout:
         parts = {part: _require(name, names, flag(part)) for part, name in given.items()}
         if len(set(parts.values())) < len(parts) and not _only_ids_coincide(parts):
             raise InvalidInput(f"one column is given two parts: {listed(parts.values())}. Give each its own.")
-        taken = {*parts.values(), *(_require(name, names, "--ignore") for name in self.ignore)}
+        # To name a column as the group does not relieve it of its usual part.
+        taken = {name for part, name in parts.items() if part != "group"}
+        taken |= {_require(name, names, "--ignore") for name in self.ignore}
         free = [name for name in names if name not in taken]
         for part, usual in USUAL_NAMES.items():
             if part not in parts and (found := _find(usual, free)):

@@ -44,7 +44,7 @@ def table_of(arrays: Mapping[str, Array], layout: Layout) -> Table:
     parts, feature_names = layout.assign(list(arrays))
     # A spreadsheet leaves nameless, empty columns behind.
     feature_names = [n for n in feature_names if not (n.startswith("Unnamed: ") and pd.isna(arrays[n]).all())]
-    if not feature_names:
+    if all(0 in arrays[name].shape[1:] for name in feature_names):
         raise InvalidInput(f"there is no feature: the only columns in use are {listed(parts.values())}.")
     columns = _filled_rows({name: arrays[name] for name in (*parts.values(), *feature_names)})
     lam = _spreads(columns[parts["lam"]])
