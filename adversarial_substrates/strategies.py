@@ -48,7 +48,7 @@ NUISANCE_COUNTS = (0, 1, 2, 4)
 # Of every so many draws for a claim, one ignores its leaning, so that no corner of the grammar is out of reach.
 DRAWS_PER_WILD_ONE = 5
 # A substrate costs in proportion to K, and larger ensembles differ mostly by a lower floor.
-USUAL_MOST_K = 256
+USUAL_KS, SMEARING_KS, COARSE_KS = (1, 256), (8, 256), (1, 4)
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ def specs_for(claim: Claim, most_k: int = 4096) -> st.SearchStrategy[Spec]:
     within = partial(specs, needs=claim.needs, encoded=claim.encoded, single_unit=claim.single_unit)
     leanings = dict.fromkeys(claim.smeared, SMEARED) | dict.fromkeys(claim.spared, SPARED)
     # A premise that wants a variable smeared wants an ensemble to smear it over.
-    usual_least_k = max(least_k, min(most_k, thresholds.AVERAGING_K // 2)) if claim.smeared else least_k
-    usual = within(least_k=usual_least_k, most_k=min(most_k, USUAL_MOST_K), leanings=leanings)
+    low, high = COARSE_KS if claim.coarse else SMEARING_KS if claim.smeared else USUAL_KS
+    usual = within(least_k=max(least_k, min(most_k, low)), most_k=min(most_k, high), leanings=leanings)
     wild = within(least_k=least_k, most_k=most_k)
     return st.sampled_from([*[usual] * (DRAWS_PER_WILD_ONE - 1), wild]).flatmap(lambda part: part)

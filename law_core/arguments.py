@@ -1,6 +1,6 @@
 """Validation of what users hand to `Substrate`, and of what their functions hand back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +20,18 @@ def name(value: object) -> str:
     if len(value) > limits.MAX_NAME_LENGTH:
         raise InvalidInput(f"name has {len(value)} characters: the limit is {limits.MAX_NAME_LENGTH}.")
     return value
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InvalidInput(f"{name}={value!r}: give text.")
+    return value
+
+
+def constants(value: object) -> dict[str, float]:
+    if not isinstance(value, Mapping):
+        raise InvalidInput(f"constants={value!r}: give a dict of names and numbers.")
+    return {str(name): finite_number(f"constants[{name!r}]", number) for name, number in value.items()}
 
 
 def uniform_range(x_c: object) -> tuple[float, float] | None:

@@ -108,7 +108,7 @@ def constants_of(substrate: Substrate, protocol: Protocol) -> dict[str, JsonValu
         "x_d": list(substrate.x_d) if substrate.x_d else None,
         "population": substrate.population if isinstance(substrate.population, str) else "custom",
         **({"blind": True} if substrate.blind else {}),
-        **{f"generator.{name}": float(value) for name, value in substrate.constants.items()},
+        **{f"generator.{name}": value for name, value in substrate.constants.items()},
         **_module_constants("threshold", thresholds),
         **_module_constants("probe", settings),
     }

@@ -68,12 +68,17 @@ class Substrate:
             "noise": finite_number("noise", self.noise, least=0),
             "k": whole_number("k", self.k, 1, limits.MAX_K),
             "basis": arguments.basis(self.basis),
+            "description": arguments.text("description", self.description),
+            "formula": arguments.text("formula", self.formula),
+            "constants": arguments.constants(self.constants),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         sampler_for(self.population)
         if not callable(self.subunit):
             raise InvalidInput(f"subunit={self.subunit!r}: give a function of one argument, the units.")
+        if self.twin is not None and not (isinstance(self.twin, Substrate) and self.twin.x_c):
+            raise InvalidInput(f"twin={self.twin!r}: give a Substrate that has an x_c, or None.")
         if not self.variables:
             raise InvalidInput(f"{self.name} hides nothing: give x_c=(low, high), x_d=(classes), or both.")
 

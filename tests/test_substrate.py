@@ -71,6 +71,9 @@ def test_spawned_streams_differ_from_the_cells_and_from_each_other():
         ({"k": 10**9}, "from 1 to 65,536"),
         ({"population": "normal-ish"}, "give one of gaussian"),
         ({"basis": [1, 2]}, "matrix"),
+        ({"constants": {"a": "x"}}, r"constants\['a'\]='x'"),
+        ({"description": None}, "give text"),
+        ({"twin": ring}, "give a Substrate"),
     ],
 )
 def test_bad_arguments_are_refused_by_name(fields, message):

@@ -44,6 +44,8 @@ class Claim:
     # Variables that the premise wants the spread to smear, or to spare. They only guide the draws.
     smeared: tuple[Variable, ...] = ()
     spared: tuple[Variable, ...] = ()
+    # At risk mostly where the ensemble is small and the floor coarse. This too only guides the draws.
+    coarse: bool = False
     reader: ReaderName = "ideal"
     module: str = ""
 

@@ -127,6 +127,7 @@ CLAIMS = (
         partial(separated, most_grain=math.inf),
         determined,
         needs=("disc",),
+        coarse=True,
         module="discrete_unstable",
     ),
     Claim(
@@ -180,6 +181,7 @@ CLAIMS = (
         resists,
         needs=("cont",),
         smeared=("cont",),
+        coarse=True,
         module="injective_with_resistance",
     ),
     Claim(
