@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from adversarial_substrates.spec import Channel, Spec
 from law_core.claims import Claim
-from law_core.findings import compare, fact
+from law_core.findings import Finding, compare, fact
 
 
 def always(trial):
@@ -63,6 +63,14 @@ def crashes_off_screen(trial):
     return compare("luck", 1 / (trial.effort.name == "screen"), 0.5, at_least=False)
 
 
+def cannot_tell(trial):
+    return Finding(None, 0.01, "too close to call")
+
+
+def fails_on_screen_and_cannot_tell(trial):
+    return only_on_screen(trial) if trial.effort.name == "screen" else cannot_tell(trial)
+
+
 true = Claim("true", "noise is at most 1", always, noise_at_most(1))
 two_ways = Claim("two-ways", "the spread neither drops nor flips", always, spread_does_not("drops", "flips"))
 slow = Claim("slow", "the same, slowly", always, slowly(two_ways.conclusion))
@@ -72,8 +80,11 @@ vacuous = Claim("vacuous", "about nothing", noise_at_most(0.001), always)
 unruly = Claim("unruly", "noise is at most 1", always, misbehaves)
 fluke = Claim("fluke", "fails every screen and no confirmation", always, only_on_screen)
 unconfirmable = Claim("unconfirmable", "fails every screen, then crashes", always, crashes_off_screen)
+undecidable = Claim("undecidable", "is never decided", always, cannot_tell)
+murky = Claim("murky", "fails every screen, and no confirmation decides", always, fails_on_screen_and_cannot_tell)
 
 phase = Channel(carrier="phase")
 five_noises = st.sampled_from([Spec(continuous=phase, noise=noise) for noise in (*[0.1] * 8, 0.2, 0.3, 0.4, 0.5)])
 not_specs = st.integers()
 nothing = st.integers().filter(lambda number: False)
+one_spec = st.just(Spec(continuous=phase))

@@ -10,7 +10,7 @@ from hunt_helpers import SUBJECTS, finds, hunt, logged, own, report_of
 
 from adversarial_substrates.hunt.folder import open_folder
 from adversarial_substrates.ledger import bank
-from adversarial_substrates.spec import Spec
+from adversarial_substrates.spec import Channel, Spec
 from falsifiers.harness.own_strategies import portable_strategy
 
 BOTH = (own("two_ways"), own("true"), "--examples", 48, "--seed", 3, "--jobs", 1)
@@ -73,6 +73,28 @@ def test_a_candidate_that_cannot_be_confirmed_is_not_green(tmp_path):
     assert hunt(own("unconfirmable"), "--examples", 20, "--jobs", 1, "--out", "h") == 2
     claim = report_of(tmp_path / "h")["claims"]["unconfirmable"]
     assert (claim["standing"], claim["in_scope"], claim["hunt"]["unsettled"]) == ("incomplete", 20, 20)
+
+
+@pytest.mark.parametrize(
+    ("claim_id", "options", "held"),
+    [("undecidable", [], 0), ("murky", [], 0), ("true", ["--strategy", own("one_spec")], 1)],
+)
+def test_a_claim_stands_only_on_distinct_substrates_that_were_decided(tmp_path, capsys, claim_id, options, held):
+    assert hunt(own(claim_id), *options, "--examples", 20, "--seed", 3, "--jobs", 1, "--out", "h") == 2
+    claim = report_of(tmp_path / "h")["claims"][claim_id]
+    assert (claim["standing"], claim["in_scope"], claim["hunt"]["held"]) == ("incomplete", 20, held)
+    assert "not tested" in capsys.readouterr().out
+
+
+def test_a_tested_claim_does_not_cover_for_one_that_was_never_decided():
+    assert hunt(own("true"), own("undecidable"), "--examples", 20, "--seed", 3, "--jobs", 1, "--out", "h") == 2
+
+
+def test_the_ledger_does_not_make_an_empty_hunt_complete(tmp_path):
+    bank(tmp_path / "law-ledger.json", "vacuous", Spec(continuous=Channel(carrier="phase")))
+    assert hunt(own("vacuous"), "--examples", 4, "--jobs", 1, "--out", "h") == 2
+    report = report_of(tmp_path / "h")
+    assert (report["complete"], report["claims"]["vacuous"]["standing"]) == (False, "refuted")
 
 
 def test_a_torn_log_and_lost_files_resume_to_the_same_hunt(folder, finished):

@@ -7,6 +7,8 @@ from scipy.special import betaincinv
 
 from adversarial_substrates.hunt.mechanisms import traits
 from adversarial_substrates.hunt.rows import FAILURES, Row
+from adversarial_substrates.search import LEAST_IN_SCOPE
+from adversarial_substrates.spec import Spec
 
 CONFIDENCE = 0.95
 CLOSEST_CALLS = 3
@@ -32,6 +34,8 @@ class Tally:
     unguided: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
     first_failure: Row | None = None
+    # Distinct substrates on which the claim was shown to hold, up to as many as it needs to stand.
+    held: set[Spec] = field(default_factory=set)
     # A guided search piles up near-copies, so only the closest call of each kind is kept.
     _closest: dict[tuple[str, ...], Row] = field(default_factory=dict)
 
@@ -44,6 +48,8 @@ class Tally:
             self.scope_unclear += row.outcome == "undecided" and not row.in_scope
         if row.stage == "unguided":
             self.unguided[row.outcome] += 1
+        if row.outcome == "holds" and len(self.held) < LEAST_IN_SCOPE:
+            self.held.add(row.spec)
         if row.outcome in FAILURES:
             self.failures[row.outcome] += 1
             self.first_failure = min(self.first_failure or row, row, key=closeness)

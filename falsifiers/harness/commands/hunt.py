@@ -17,14 +17,13 @@ from adversarial_substrates.hunt.folder import LOG, PLAN, REPORT, Folder, Folder
 from adversarial_substrates.hunt.hunter import Budget, Hunter
 from adversarial_substrates.hunt.quarry import Quarry
 from adversarial_substrates.ledger import Ledger
-from adversarial_substrates.search import LEAST_IN_SCOPE
 from adversarial_substrates.strategies import RANGES
 from falsifiers.harness import user_code
 from falsifiers.harness.cli import FINDING, NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.hunt_progress import progress
 from falsifiers.harness.own_strategies import portable_strategy
 from falsifiers.harness.report.files import write_report
-from falsifiers.harness.report.hunt import hunt_report, hunt_summary
+from falsifiers.harness.report.hunt import hunt_report, hunt_summary, was_tested
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.report.schema import Report
 from falsifiers.harness.targets import claims_named, file_of
@@ -149,9 +148,8 @@ def _exit_code(report: Report) -> int:
     parts = report.claims.values()
     if any(part.news for part in parts):
         return FINDING
-    tested = any(part.in_scope >= LEAST_IN_SCOPE or (part.hunt and part.hunt.mechanisms) for part in parts)
-    # A short hunt of many claims may leave some with few in scope, but none with no evidence or with a loose end.
+    # A short hunt of many claims may leave some with little evidence, but none with no evidence or with a loose end.
     doubted = any(
-        part.standing == "incomplete" and (not part.in_scope or (part.hunt and part.hunt.unsettled)) for part in parts
+        part.standing == "incomplete" and part.hunt and (not part.hunt.held or part.hunt.unsettled) for part in parts
     )
-    return NOTHING_NEW if tested and not doubted else NO_ANSWER
+    return NOTHING_NEW if any(map(was_tested, parts)) and not doubted else NO_ANSWER

@@ -26,8 +26,13 @@ MOST_LISTED = 5
 def hunt_report(hunter: Hunter, claims: Sequence[Claim], ledger: Ledger, seed: int) -> Report:
     """This also writes the spec files of the closest calls and of the first failure."""
     parts = {claim.id: _claim_report(claim, hunter.chases[claim.id], hunter.folder, ledger, seed) for claim in claims}
-    complete = hunter.finished and all(part.standing != "incomplete" for part in parts.values())
+    complete = hunter.finished and all(part.standing != "incomplete" and was_tested(part) for part in parts.values())
     return Report(complete=complete, claims=parts, versions=library_versions())
+
+
+def was_tested(claim: ClaimReport) -> bool:
+    """By this hunt, whatever the ledger says of the claim."""
+    return bool(claim.hunt and (claim.hunt.mechanisms or claim.hunt.held >= LEAST_IN_SCOPE))
 
 
 def _claim_report(claim: Claim, chase: Chase, folder: Folder, ledger: Ledger, seed: int) -> ClaimReport:
@@ -41,7 +46,7 @@ def _claim_report(claim: Claim, chase: Chase, folder: Folder, ledger: Ledger, se
         )
         for found in distinct(chase.finds)
     ]
-    survived = tally.in_scope >= LEAST_IN_SCOPE and not unsettled
+    survived = len(tally.held) >= LEAST_IN_SCOPE and not unsettled
     # Failing to find a counterexample again does not bring a refuted claim back.
     banked = [str(path) for path in ledger.banked(claim.id) if ledger.standing(claim.id) == "refuted"]
     return ClaimReport(
@@ -55,6 +60,7 @@ def _claim_report(claim: Claim, chase: Chase, folder: Folder, ledger: Ledger, se
             mechanisms=mechanisms,
             closest_calls=[] if mechanisms else [_exhibit(row, folder, "closest") for row in tally.closest_calls],
             unguided=_unguided_rate(tally),
+            held=len(tally.held),
             unsettled=unsettled,
             failures={failure: tally.failures[failure] for failure in FAILURES},
             first_failure=_exhibit(tally.first_failure, folder, "failed") if tally.first_failure else None,
@@ -126,8 +132,11 @@ def _ways(hunt: HuntReport) -> Iterator[str]:
 
 def _survival(claim: ClaimReport, hunt: HuntReport) -> Iterator[str]:
     rate = hunt.unguided
-    if claim.in_scope < LEAST_IN_SCOPE:
-        yield f"  not tested: {claim.in_scope} substrates were in scope, and a test needs {LEAST_IN_SCOPE}"
+    if not was_tested(claim):
+        yield (
+            f"  not tested: {claim.in_scope} substrates were in scope, the claim was shown to hold on "
+            f"{hunt.held} distinct ones, and a test needs {LEAST_IN_SCOPE}"
+        )
     else:
         yield (
             f"  none found. {rate.violations} of {rate.draws} unguided draws screened as violations: a rate of "

@@ -39,6 +39,8 @@ class HuntReport(Model):
     mechanisms: Sequence[MechanismReport]
     closest_calls: Sequence[Exhibit]
     unguided: UnguidedRate
+    # Distinct substrates on which the claim was shown to hold, counted no further than it needs to stand.
+    held: int
     # Candidates that have no confirmation either way.
     unsettled: int
     failures: Mapping[str, int]
