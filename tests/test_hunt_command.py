@@ -1,8 +1,11 @@
 """`shadowlaw hunt` as a user runs it."""
 
 import json
+import os
 import pickle
 import shutil
+from contextlib import redirect_stdout
+from io import FileIO, TextIOWrapper
 
 import pandas as pd
 import pytest
@@ -55,6 +58,20 @@ def test_a_finished_hunt_reports_again_and_quotes_its_commands(folder, finished,
     assert logged(folder) == logged(finished)
     assert report_of(folder.parent) == report_of(folder)
     assert "shadowlaw bank '" in capsys.readouterr().out
+
+
+def test_a_closed_pipe_does_not_cost_the_reports(folder, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with TextIOWrapper(FileIO(writer, "w"), "utf-8", write_through=True) as pipe, redirect_stdout(pipe):
+        hunt(*BOTH, "--out", folder, "--json", "report.json")
+    assert report_of(tmp_path) == report_of(folder)
+
+
+def test_one_claim_under_two_names_is_refused(tmp_path, capsys):
+    (tmp_path / "alias.py").write_text("from law_core.claims import CLAIMS\nsame = CLAIMS['crossover']")
+    assert hunt("crossover", "alias.py:same", "lossy-resists", "--examples", 1, "--jobs", 1) == 2
+    assert "the same claim" in capsys.readouterr().err
 
 
 def test_a_find_against_a_refuted_claim_is_no_news(folder, tmp_path):
@@ -183,6 +200,8 @@ def test_a_budget_in_minutes_ends(tmp_path):
         (["--out", SUBJECTS], "cannot write"),
         (["--json", SUBJECTS / "report.json"], "cannot write"),
         ([own("true"), "--json", SUBJECTS], "already uses that file"),
+        (["--out", "h", "--json", "h"], "it is a folder"),
+        (["--strategy", ""], "--strategy is empty"),
         (["--ledger", "missing.json"], "cannot read the ledger"),
         (["--strategy", own("true")], "is not a SearchStrategy"),
         (["--strategy", own("not_specs"), "--jobs", 1], "Give a strategy of Spec objects"),

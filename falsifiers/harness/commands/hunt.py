@@ -57,7 +57,13 @@ def run(args: Namespace) -> int:
     budget = _checked_budget(args)
     names = list(dict.fromkeys(args.claims)) or [claim.id for claim in CLAIMS.values() if claim.reader == "ideal"]
     claims = claims_named(names)
-    named = {claim.id: name for claim, name in zip(claims, names, strict=False)}
+    if len(claims) < len(names):
+        raise InvalidInput(f"two of {', '.join(names)} are the same claim. Name it once.")
+    named = {claim.id: name for claim, name in zip(claims, names, strict=True)}
+    # As from an unset shell variable. The default in its place would be another hunt than the one asked for.
+    for option in ("strategy", "scheduler"):
+        if getattr(args, option) == "":
+            raise InvalidInput(f"--{option} is empty. Give it a value, or leave it out.")
     strategy = portable_strategy(args.strategy) if args.strategy else None
     if strategy is None and args.max_k < thresholds.AVERAGING_K and any(claim.averaging for claim in claims):
         raise InvalidInput(f"--max-k={args.max_k}: claims about averaging need at least {thresholds.AVERAGING_K}.")
@@ -73,6 +79,8 @@ def run(args: Namespace) -> int:
 
     with ExitStack() as stack:
         folder = stack.enter_context(open_folder(args.out)) if args.out else _own_folder(stack, wanted, args)
+        # Only now can it be seen that --json names the new folder itself.
+        require_writable([args.json])
         seed = folder.adopt(wanted, any_seed=args.seed is None).seed
         quarries = [Quarry(claim, seed, args.max_k, strategy) for claim in claims]
         hunter = Hunter(quarries, folder, budget, args.timeout)
@@ -129,19 +137,26 @@ def _close(
     hunter: Hunter, claims: Sequence[Claim], named: dict[str, str], ledger: Ledger, seed: int, args: Namespace
 ) -> Report:
     report = hunt_report(hunter, claims, ledger, seed)
-    if hunter.examples:
-        options = ["--ledger", str(args.ledger)] if args.ledger else []
-        print(*hunt_summary(report, named, ledger, options), sep="\n")
-        print(f"\n{hunter.examples:,} substrates in {hunter.elapsed:.0f} s, all in {hunter.folder.path / LOG}")
+    # A closed pipe must not cost the files, nor a full disk the summary.
+    try:
+        if hunter.examples:
+            options = ["--ledger", str(args.ledger)] if args.ledger else []
+            print(*hunt_summary(report, named, ledger, options), sep="\n")
+            print(f"\n{hunter.examples:,} substrates in {hunter.elapsed:.0f} s, all in {hunter.folder.path / LOG}")
+    finally:
+        _save(report, hunter, args.json)
+    return report
+
+
+def _save(report: Report, hunter: Hunter, json: Path | None) -> None:
     if hunter.finished:
-        write_report(report, args.json, None)
+        write_report(report, json, None)
         write_report(report, hunter.folder.path / REPORT, None)
     else:
-        print("The hunt is unfinished. The same command resumes it.", file=sys.stderr)
         # What stopped the hunt is the error to show, and it may well be a full disk.
         with suppress(InvalidInput):
-            write_report(report, args.json, None)
-    return report
+            write_report(report, json, None)
+        print("The hunt is unfinished. The same command resumes it.", file=sys.stderr)
 
 
 def _exit_code(report: Report) -> int:
