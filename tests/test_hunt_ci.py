@@ -13,6 +13,7 @@ from hunt_helpers import ROOT
 from markdown_it import MarkdownIt
 
 from falsifiers.harness.report import markdown
+from falsifiers.harness.report.hunt_schema import Exhibit, HuntReport, MechanismReport, UnguidedRate
 from falsifiers.harness.report.schema import CheckReport, ClaimReport, Report, SubstrateReport, Verdicts
 
 WORKFLOWS = ROOT / ".github" / "workflows"
@@ -60,6 +61,34 @@ FAILED = CheckReport(kind="gate", subject="S0", key="resists", outcome="violated
 )
 def test_no_other_run_is_summed_up_as_nothing_new(report, tmp_path, capsys):
     assert "nothing new" not in summary_of(report, tmp_path, capsys)
+
+
+def hunted(specs=(), crashes=0):
+    shown = {"substrate": "", "formula": "", "margin": None}
+    found = {**shown, "outcome": "violated", "evidence": "", "mechanism": "", "shrunk": True, "alike": 0}
+    return HuntReport(
+        seed=0,
+        mechanisms=[MechanismReport(spec=spec, **found) for spec in specs],
+        closest_calls=[],
+        unguided=UnguidedRate(**dict.fromkeys(UnguidedRate.model_fields, 0)),
+        held=20,
+        unsettled=0,
+        failures={"crashed": crashes},
+        first_failure=Exhibit(spec=None, outcome="crashed", evidence="oops", **shown) if crashes else None,
+    )
+
+
+def test_old_finds_do_not_crowd_out_a_new_one(tmp_path, capsys):
+    old = ClaimReport(standing="refuted", hunt=hunted(["old.json"] * markdown.MOST_LISTED))
+    new = ClaimReport(standing="refuted", news="NEW COUNTEREXAMPLE", hunt=hunted(["new.json"]))
+    assert "<td>new.json</td>" in summary_of(Report(complete=True, claims={"a": old, "b": new}), tmp_path, capsys)
+
+
+def test_the_summary_shows_what_a_standing_claim_left_unknown(tmp_path, capsys):
+    claim = ClaimReport(standing="stands", examples=999, in_scope=61, undecided=41, hunt=hunted(crashes=900))
+    page = summary_of(Report(complete=True, claims={"a": claim}), tmp_path, capsys)
+    assert "<td>61</td>\n<td>41</td>" in page
+    assert "<td>900</td>\n<td>oops</td>" in page
 
 
 def test_a_name_stays_text(tmp_path, capsys):

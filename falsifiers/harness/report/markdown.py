@@ -30,17 +30,24 @@ def _lines(report: Report) -> Iterator[str]:
         slates = [("synthetic", tree.synthetic, tree.synthetic_ideal), ("physical", tree.physical, tree.physical_ideal)]
         yield from _table(("verdict", "the paper's probes", "the ideal reader"), slates)
         yield f"\n{_text(report.status)}"
+    # News goes first, so that a long table is not cut off before it.
+    claims = sorted(report.claims.items(), key=lambda item: not item[1].news)
+    hunts = [(claim_id, claim.hunt) for claim_id, claim in claims if claim.hunt]
     yield from _table(
-        ("claim", "standing", "tried", "in scope"),
-        [(claim_id, claim.standing, claim.examples, claim.in_scope) for claim_id, claim in report.claims.items()],
+        ("claim", "standing", "tried", "in scope", "undecided"),
+        [(claim_id, claim.standing, claim.examples, claim.in_scope, claim.undecided) for claim_id, claim in claims],
+    )
+    yield from _table(
+        ("claim", "no answer", "the first"),
+        [
+            (claim_id, sum(hunt.failures.values()), hunt.first_failure.evidence)
+            for claim_id, hunt in hunts
+            if hunt.first_failure
+        ],
     )
     yield from _table(
         ("claim", "mechanism", "spec"),
-        [
-            (claim_id, found.mechanism, found.spec or "")
-            for claim_id, claim in report.claims.items()
-            for found in (claim.hunt.mechanisms if claim.hunt else ())
-        ],
+        [(claim_id, found.mechanism, found.spec or "") for claim_id, hunt in hunts for found in hunt.mechanisms],
     )
     yield from _table(
         ("substrate", "the paper's probes", "the ideal reader", "voids"),
