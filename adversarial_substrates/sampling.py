@@ -41,15 +41,9 @@ def _configured(test: Callable[[], None], examples: int) -> Any:
     )(test)
 
 
-def draw(strategy: SearchStrategy[Spec], examples: int, batch_seed: int) -> list[Spec]:
-    """One batch of specs. Every batch starts with the same simplest one."""
-    drawn: list[Spec] = []
-
-    @given(strategy)
-    def collect(spec: Spec) -> None:
-        drawn.append(spec)
-
-    batches(collect, examples)(batch_seed)
+def require_spec(drawn: object) -> Spec:
+    if not isinstance(drawn, Spec):
+        raise InvalidInput(f"the strategy drew a {type(drawn).__name__}. Give a strategy of Spec objects.")
     return drawn
 
 
@@ -74,9 +68,7 @@ def independent_draws(strategy: SearchStrategy[Spec]) -> Callable[[np.random.Gen
             except Exception as error:
                 raise InvalidInput(f"the strategy raised {type(error).__name__}: {error}") from error
             if drawn:
-                if isinstance(spec := drawn.pop(), Spec):
-                    return spec
-                raise InvalidInput(f"the strategy drew a {type(spec).__name__}. Give a strategy of Spec objects.")
+                return require_spec(drawn.pop())
         raise InvalidInput(f"the strategy rejected {MOST_REJECTIONS:,} draws in a row. Loosen its filters.")
 
     return draw_one

@@ -7,7 +7,7 @@ from itertools import count
 from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.build import build
-from adversarial_substrates.sampling import batches
+from adversarial_substrates.sampling import batches, require_spec
 from adversarial_substrates.spec import Spec
 from law_core.claims import Claim, Judgement, screen_and_confirm
 from law_core.protocol import Protocol
@@ -50,7 +50,7 @@ class Search:
         return Protocol(seed=int(spawned(self.seed, "search").integers(2**62)))
 
     def judge(self, spec: Spec) -> None:
-        if spec in self._seen or self._is_spent():
+        if require_spec(spec) in self._seen or self._is_spent():
             return
         self._seen.add(spec)
         # One counterexample settles the standing, so later candidates are not worth confirming.

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from adversarial_substrates.build import build, twin_of
 from adversarial_substrates.grammar.carriers import CARRIERS
 from adversarial_substrates.grammar.spreads import ACTIONS
-from adversarial_substrates.sampling import draw
+from adversarial_substrates.sampling import batches
 from adversarial_substrates.shrinking import shrink
 from adversarial_substrates.spec import Channel, Spec
 from adversarial_substrates.strategies import specs, specs_for
@@ -18,6 +18,17 @@ from law_core.inspection import vet
 from law_core.populations import POPULATIONS
 
 QUICK = settings(max_examples=150, derandomize=True, database=None, deadline=None)
+
+
+def draw(strategy, examples, seed):
+    drawn = []
+
+    @given(strategy)
+    def collect(spec):
+        drawn.append(spec)
+
+    batches(collect, examples)(seed)
+    return drawn
 
 
 def one_unit(spec, x_c=0.0, class_index=0, spread=0.0):

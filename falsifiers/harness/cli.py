@@ -1,6 +1,8 @@
 """The `shadowlaw` command. Only the chosen command is imported, so that `--help` answers at once."""
 
 import argparse
+import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -15,11 +17,14 @@ COMMANDS = {
 }
 
 NOTHING_NEW, FINDING, NO_ANSWER = 0, 1, 2
-INTERRUPTED = 130
+INTERRUPTED, CLOSED_PIPE = 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Not every console can show λ or ⇒, and a result must not be lost for that.
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(
         prog="shadowlaw",
         description="Try to falsify the Shadow-Invertibility Law.",
@@ -43,6 +48,11 @@ def _run(name: str, parser: argparse.ArgumentParser, argv: Sequence[str]) -> int
     command.add_arguments(parser)
     try:
         code: int = command.run(parser.parse_args(argv))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes again on its way out, and would complain of the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
     except InvalidInput as error:
         print(f"shadowlaw: error: {error}", file=sys.stderr)
         return NO_ANSWER
