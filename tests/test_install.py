@@ -65,5 +65,5 @@ def test_an_install_works_from_an_empty_folder(package, tmp_path, monkeypatch):
     assert "law_falsified_continuous_survives" in run(
         tools / "shadowlaw", "check", "S1", "--reader=ideal", "--html=s1.html", cwd=work
     )
-    run(tools / "shadowlaw", "hunt", "injective-determines", "--examples=100", "--seed=1", cwd=work)
+    run(tools / "shadowlaw", "hunt", "visible-continuous-survives", "--examples=64", "--seed=1", cwd=work)
     assert (contents(site), set(site.iterdir())) == (contents(source), before)

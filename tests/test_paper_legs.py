@@ -1,5 +1,8 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import RidgeCV
+from sklearn.model_selection import KFold, cross_val_score
+from sklearn.preprocessing import scale
 
 from benchmarks.plain_protocol import plain_cell
 from law_core import Protocol
@@ -10,6 +13,7 @@ from law_core.paper.slate import PREDICTIONS, SLATE, slate_receipt
 from law_core.paper.synthetic import S0, S1
 from law_core.prediction import Shape, deviations
 from law_core.protocol import FROZEN
+from law_core.threads import single_threaded
 
 PUBLISHED_CONT = {
     "S0": [0.885, 0.874, 0.875, 0.875, 0.860, 0.835, 0.771, 0.550, 0.361, 0.217, 0.037, 0.000],
@@ -109,3 +113,10 @@ def test_the_fast_paths_give_the_plain_protocols_cell(leg, monkeypatch):
     small = Protocol(n=60)
     monkeypatch.setattr("benchmarks.plain_protocol.FROZEN", small)
     np.testing.assert_allclose(draw_cell(leg, 2.0, small).shadows, plain_cell(leg, 2.0)[0], atol=1e-6)
+
+
+def test_ridge_reads_from_s1_what_least_squares_misses():
+    cell, folds = draw_cell(S1, 2.0, FROZEN), KFold(4, shuffle=True, random_state=0)
+    with single_threaded():
+        scores = cross_val_score(RidgeCV(np.logspace(0, 5, 11)), scale(cell.shadows), cell.x_c, cv=folds)
+    assert scores.mean() == pytest.approx(0.346, abs=0.005)
