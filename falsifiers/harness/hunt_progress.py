@@ -13,7 +13,7 @@ from rich.text import Text
 from adversarial_substrates.hunt.hunter import Hunter
 from adversarial_substrates.hunt.mechanisms import distinct
 from adversarial_substrates.hunt.rows import Row
-from falsifiers.harness.report.summary import table
+from falsifiers.harness.report.plain_text import table
 
 LOG_SECONDS = 10
 REDRAW_SECONDS = 0.25

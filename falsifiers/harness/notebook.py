@@ -14,8 +14,9 @@ from falsifiers.harness.progress import shown_progress
 from falsifiers.harness.recorded import check_data, data_summary
 from falsifiers.harness.report.files import write_report
 from falsifiers.harness.report.paths import require_writable
+from falsifiers.harness.report.plain_text import paragraph
 from falsifiers.harness.report.schema import Report, SubstrateReport
-from falsifiers.harness.report.text import paragraph, substrate_lines
+from falsifiers.harness.report.text import substrate_lines
 from falsifiers.harness.targets import Target, is_data, substrate_named
 from law_core.claims import Claim
 from law_core.errors import InvalidInput

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from falsifiers.harness.report.plain_text import table
 from falsifiers.harness.report.schema import CheckReport, IdealCurves, Report, SubstrateReport
-from falsifiers.harness.report.summary import table
 from law_core import limits, verdicts
 from law_core.arguments import name as checked_name
 from law_core.claims.claim import outcome_of

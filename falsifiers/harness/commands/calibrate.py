@@ -9,8 +9,8 @@ from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.commands.run_options import PROJECT_FILES, add_run_arguments, planned_run
 from falsifiers.harness.preregistration import Calibration, calibrate
 from falsifiers.harness.report.paths import require_writable
-from falsifiers.harness.report.summary import table
-from falsifiers.harness.report.text import curves, paragraph
+from falsifiers.harness.report.plain_text import paragraph, table
+from falsifiers.harness.report.text import curves
 from falsifiers.harness.targets import file_of
 from law_core.calibration import REHEARSALS
 

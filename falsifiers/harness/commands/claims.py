@@ -5,7 +5,7 @@ from pathlib import Path
 
 from adversarial_substrates.ledger import Ledger
 from falsifiers.harness.cli import NOTHING_NEW
-from falsifiers.harness.report.summary import table
+from falsifiers.harness.report.plain_text import table
 from law_core.claims import CLAIMS
 
 

@@ -8,8 +8,8 @@ from falsifiers.harness.cli import NOTHING_NEW
 from falsifiers.harness.commands.run_options import add_run_arguments, planned_run
 from falsifiers.harness.preregistration import PROJECT_RECEIPT, freeze
 from falsifiers.harness.report.paths import require_writable
-from falsifiers.harness.report.summary import table
-from falsifiers.harness.report.text import half_life_text, paragraph
+from falsifiers.harness.report.plain_text import paragraph, table
+from falsifiers.harness.report.text import half_life_text
 from falsifiers.harness.targets import file_of
 
 

@@ -14,8 +14,8 @@ from adversarial_substrates.hunt.tally import CONFIDENCE, Tally, rate_bound
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search import COUNTS, LEAST_IN_SCOPE
 from falsifiers.harness.report.hunt_schema import Exhibit, HuntReport, MechanismReport, UnguidedRate
+from falsifiers.harness.report.plain_text import table
 from falsifiers.harness.report.schema import ClaimReport, Report
-from falsifiers.harness.report.summary import table
 from law_core.claims import Claim
 from law_core.errors import InvalidInput
 from law_core.frozen.scores import library_versions

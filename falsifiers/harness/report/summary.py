@@ -1,24 +1,14 @@
 """The closing summary of a pytest run, on one screen."""
 
-import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
+from falsifiers.harness.report.plain_text import paragraph, table
 from falsifiers.harness.report.schema import ClaimReport, PortfolioRow, Report, SubstrateReport
 from law_core.catalogue import BUILT_IN
 from law_core.paper.slate import SLATE
 from law_core.verdicts import INCOMPLETE
 
 MOST_LISTED = 5
-WIDTH = 110
-
-
-def table(rows: Sequence[Sequence[object]], *, right: Sequence[int] = ()) -> list[str]:
-    """Columns padded to fit; `right` lists those that hold numbers."""
-    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(f"{cell!s:{'>' if i in right else '<'}{widths[i]}}" for i, cell in enumerate(row)).rstrip()
-        for row in rows
-    ]
 
 
 def summary(report: Report, *, suite: bool) -> list[str]:
@@ -49,8 +39,10 @@ def _slate(report: Report) -> Iterator[str]:
     ]
     yield from table(rows)
     if deviations := [f"{name} {deviation}" for name, leg in legs.items() for deviation in leg.deviations]:
-        yield from textwrap.wrap(f"Off the paper's predictions: {'; '.join(deviations)}.", WIDTH)
-    yield from (f"{name}: {note}." for name, leg in legs.items() for note in leg.notes if "size floor" in note)
+        yield from paragraph(f"Off the paper's predictions: {'; '.join(deviations)}.")
+    for check in report.checks:
+        if check.subject in legs and (check.key, check.outcome) == ("void_size_floor", "holds"):
+            yield f"{check.subject}: {check.evidence}."
     yield report.status
 
 

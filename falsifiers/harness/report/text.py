@@ -1,17 +1,12 @@
 """What `check` prints: the verdict, the curves, and each gate and claim with its evidence."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 
+from falsifiers.harness.report.plain_text import paragraph, table
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
-from falsifiers.harness.report.summary import WIDTH, table
 from law_core.readers import Interval
 
 READER_TITLES = {"frozen": "the paper's probes", "ideal": "the ideal reader"}
-
-
-def paragraph(text: str, indent: str = "") -> list[str]:
-    return textwrap.wrap(text, WIDTH, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def half_life_text(lam: float | None) -> str:
