@@ -1,5 +1,6 @@
 """A substrate as plain, versioned data."""
 
+import json
 from collections.abc import Collection
 from typing import Annotated, ClassVar, Self
 
@@ -74,4 +75,6 @@ class Spec(Document):
     def name(self) -> str:
         """The carriers and a hash of the rest. It is safe as a file name."""
         carriers = "-".join(channel.carrier for channel in self.carried.values())
-        return f"{carriers}-{digest(self.model_dump_json())[:8]}"
+        # Ledgers know their specs by name, so a field that a later release adds must leave the name as it is.
+        chosen = self.model_dump(exclude_defaults=True, exclude={"version"})
+        return f"{carriers}-{digest(json.dumps(chosen, sort_keys=True))[:8]}"
