@@ -1,7 +1,7 @@
 """Deliberately over-stated claims, each broken by about one unguided draw in a thousand, or fewer."""
 
 from law_core.claims import Claim
-from law_core.claims.repaired import FAINT_SHARE, faint, fine_grained
+from law_core.claims.floor_words import FAINT_SHARE, faint, fine_grained
 from law_core.claims.words import each, negated, resists
 from law_core.findings import compare
 from law_core.signature import linear

@@ -10,17 +10,17 @@ from adversarial_substrates.ledger import PACKAGED, Ledger
 from adversarial_substrates.strategies import specs_for
 from benchmarks.surveying import survey
 from law_core import thresholds
-from law_core.claims import CLAIMS, repaired, screen_and_confirm, words
+from law_core.claims import CLAIMS, floor_words, screen_and_confirm, words
 from law_core.claims.words import each
 
-FAINT, SEPARATED = partial(repaired.faint, slack=2), partial(repaired.separated, slack=2)
+FAINT, SEPARATED = partial(floor_words.faint, slack=2), partial(floor_words.separated, slack=2)
 LOOSENED = {
     "injective-determines": partial(words.injective, widths=thresholds.INJECTIVE_NOISE_WIDTHS / 2),
     "separated-classes-survive": SEPARATED,
-    "merged-classes-are-lost": partial(repaired.merged, slack=2),
-    "visible-continuous-survives": partial(repaired.visible, slack=2),
-    "floor-crossover": each(repaired.fine_grained, FAINT, SEPARATED),
-    "buried-continuous-resists": each(repaired.fine_grained, FAINT),
+    "merged-classes-are-lost": partial(floor_words.merged, slack=2),
+    "visible-continuous-survives": partial(floor_words.visible, slack=2),
+    "floor-crossover": each(floor_words.fine_grained, FAINT, SEPARATED),
+    "buried-continuous-resists": each(floor_words.fine_grained, FAINT),
 }
 
 

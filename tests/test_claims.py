@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from law_core import InvalidInput, Protocol, Substrate
-from law_core.claims import CLAIMS, Claim, Judgement, Trial, judge, repaired, screen_and_confirm, words
+from law_core.claims import CLAIMS, Claim, Judgement, Trial, floor_words, judge, repaired, screen_and_confirm, words
 from law_core.claims.claim import confirm, screen
 from law_core.findings import Finding
 from law_core.ideal.effort import CONFIRM, SCREEN
@@ -216,36 +216,36 @@ CLEAR, BLURRED = Moments(straight=99, linear=1), Moments(most=Resolution(0, 0))
 @pytest.mark.parametrize(
     ("word", "asked", "truth"),
     [
-        (repaired.separated, at(Moments(least=apart(4.51), grain=1.5, lumpiness=9)), True),
+        (floor_words.separated, at(Moments(least=apart(4.51), grain=1.5, lumpiness=9)), True),
         (CLAIMS["distant-classes-survive"].premise, at(Moments(least=apart(4.51), grain=9)), True),
-        (repaired.separated, at(Moments(least=apart(7), grain=1.6)), False),
-        (repaired.separated, at(Moments(least=apart(4.49))), False),
-        (repaired.separated, at(Moments(straight=6.63)), True),
-        (repaired.separated, at(Moments(straight=6.61)), False),
-        (repaired.separated, at(Moments(straight=8.3, class_count=5)), False),
-        (repaired.separated, at(Moments(straight=12.48, grain=9, lumpiness=99)), False),
-        (repaired.separated, at(Moments(straight=12.5, grain=9, lumpiness=99)), True),
-        (repaired.separated, at(BLURRED, CLEAR, CLEAR), False),
-        (repaired.separated, at(CLEAR, BLURRED, CLEAR), False),
-        (repaired.merged, at(Moments(most=apart(3.59), grain=1.5, straight=7.2)), True),
-        (repaired.merged, at(Moments(most=apart(3.61))), False),
-        (repaired.merged, at(Moments(most=apart(1), grain=1.6)), False),
-        (repaired.merged, at(Moments(most=apart(1), straight=7.3)), False),
-        (repaired.merged, at(BLURRED, CLEAR, CLEAR), True),
-        (repaired.merged, at(CLEAR, BLURRED, CLEAR), True),
-        (repaired.visible, at(Moments(linear=0.12, lumpiness=99)), True),
-        (repaired.visible, at(Moments(linear=0.11, least=share(0.15))), False),
-        (repaired.visible, at(Moments(least=share(0.17))), True),
-        (repaired.visible, at(Moments(least=share(0.42), lumpiness=2)), True),
-        (repaired.visible, at(Moments(least=share(0.40), lumpiness=2)), False),
-        (repaired.visible, at(CLEAR, CLEAR, BLURRED), False),
-        (repaired.faint, at(CLEAR, CLEAR, Moments(most=share(0.08))), True),
-        (repaired.faint, at(Moments(most=share(0.081), linear=0.08, level=0)), False),
-        (repaired.faint, at(Moments(most=share(0), linear=0.081)), False),
-        (repaired.faded, at(Moments(level=0.08)), True),
-        (repaired.faded, at(Moments(level=0.081)), False),
-        (repaired.fine_grained, at(Moments(grain=1.5)), True),
-        (repaired.fine_grained, at(Moments(grain=1.51)), False),
+        (floor_words.separated, at(Moments(least=apart(7), grain=1.6)), False),
+        (floor_words.separated, at(Moments(least=apart(4.49))), False),
+        (floor_words.separated, at(Moments(straight=6.63)), True),
+        (floor_words.separated, at(Moments(straight=6.61)), False),
+        (floor_words.separated, at(Moments(straight=8.3, class_count=5)), False),
+        (floor_words.separated, at(Moments(straight=12.48, grain=9, lumpiness=99)), False),
+        (floor_words.separated, at(Moments(straight=12.5, grain=9, lumpiness=99)), True),
+        (floor_words.separated, at(BLURRED, CLEAR, CLEAR), False),
+        (floor_words.separated, at(CLEAR, BLURRED, CLEAR), False),
+        (floor_words.merged, at(Moments(most=apart(3.59), grain=1.5, straight=7.2)), True),
+        (floor_words.merged, at(Moments(most=apart(3.61))), False),
+        (floor_words.merged, at(Moments(most=apart(1), grain=1.6)), False),
+        (floor_words.merged, at(Moments(most=apart(1), straight=7.3)), False),
+        (floor_words.merged, at(BLURRED, CLEAR, CLEAR), True),
+        (floor_words.merged, at(CLEAR, BLURRED, CLEAR), True),
+        (floor_words.visible, at(Moments(linear=0.12, lumpiness=99)), True),
+        (floor_words.visible, at(Moments(linear=0.11, least=share(0.15))), False),
+        (floor_words.visible, at(Moments(least=share(0.17))), True),
+        (floor_words.visible, at(Moments(least=share(0.42), lumpiness=2)), True),
+        (floor_words.visible, at(Moments(least=share(0.40), lumpiness=2)), False),
+        (floor_words.visible, at(CLEAR, CLEAR, BLURRED), False),
+        (floor_words.faint, at(CLEAR, CLEAR, Moments(most=share(0.08))), True),
+        (floor_words.faint, at(Moments(most=share(0.081), linear=0.08, level=0)), False),
+        (floor_words.faint, at(Moments(most=share(0), linear=0.081)), False),
+        (floor_words.faded, at(Moments(level=0.08)), True),
+        (floor_words.faded, at(Moments(level=0.081)), False),
+        (floor_words.fine_grained, at(Moments(grain=1.5)), True),
+        (floor_words.fine_grained, at(Moments(grain=1.51)), False),
     ],
 )
 def test_repaired_premises(word, asked, truth):
@@ -256,12 +256,12 @@ def test_repaired_premises(word, asked, truth):
 @pytest.mark.parametrize(
     ("word", "moments"),
     [
-        (repaired.separated, Moments(least=apart(2.3))),
-        (repaired.separated, Moments(straight=3.4)),
-        (repaired.merged, Moments(most=apart(7))),
-        (repaired.visible, Moments(linear=0.061)),
-        (repaired.visible, Moments(least=share(0.081))),
-        (repaired.faint, Moments(most=share(0.159))),
+        (floor_words.separated, Moments(least=apart(2.3))),
+        (floor_words.separated, Moments(straight=3.4)),
+        (floor_words.merged, Moments(most=apart(7))),
+        (floor_words.visible, Moments(linear=0.061)),
+        (floor_words.visible, Moments(least=share(0.081))),
+        (floor_words.faint, Moments(most=share(0.159))),
     ],
 )
 def test_slack_loosens_a_premise(word, moments):
@@ -272,15 +272,16 @@ def test_slack_loosens_a_premise(word, moments):
 @pytest.mark.usefixtures("_set_moments")
 def test_repaired_premises_give_their_numbers():
     near, far = at(Moments(least=apart(9), most=Resolution(0.5, 0), level=0.04, grain=0.5)), at(CLEAR)
-    assert repaired.fine_grained(near).margin == pytest.approx(0.5)
-    assert [word(asked).evidence for word in (repaired.separated, repaired.merged) for asked in (near, far)] == [
+    assert floor_words.fine_grained(near).margin == pytest.approx(0.5)
+    assert [word(asked).evidence for word in (floor_words.separated, floor_words.merged) for asked in (near, far)] == [
         "separated (λ=2: class gap in floor-widths = 7.781 > 4.5)",
         "separated (λ=2: straight gap in floor-widths = 99.000 > 12.5)",
         "merged (λ=2: class gap in floor-widths = 0.000 < 3.6; grain = 0.500 < 1.5)",
         "not merged (λ=2: straight gap in floor-widths = 99.000 > 3.6)",
     ]
     assert [
-        word(near).evidence for word in (repaired.visible, repaired.faded, repaired.faint, repaired.fine_grained)
+        word(near).evidence
+        for word in (floor_words.visible, floor_words.faded, floor_words.faint, floor_words.fine_grained)
     ] == [
         "not visible (λ=2: share of x_c above the floor = 0.000 < 0.12)",
         "faded (λ=2: share of x_c above the floor = 0.040 < 0.08)",

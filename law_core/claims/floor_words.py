@@ -1,0 +1,117 @@
+"""The repaired claims' words: where a variable stands against the floor. docs/law.md has the derivations.
+
+Each is computed from the moments of one sub-unit, K and the noise; none reads a shadow.
+`slack` loosens a word's threshold by that factor, which is how a benchmark shows that it is tight.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from statistics import NormalDist
+
+from law_core.claims.trial import Trial
+from law_core.findings import Finding, all_of, any_of, compare
+from law_core.signature import linear, resolution
+from law_core.signature.moments import Signature
+
+# A Gaussian floor meets the gates at 3.92 widths and at a share of 0.10. The room on either side is for
+# floors that are only nearly Gaussian, and for the error of the quadrature.
+SEPARATED_WIDTHS = 4.5
+MERGED_WIDTHS = 3.6
+VISIBLE_SHARE = 0.12
+FAINT_SHARE = 0.08
+# Of the share that a Gaussian floor would give, this much is trusted to survive.
+TRUSTED = 0.75
+
+# Steps of up to this many noise widths blur into a smooth floor.
+FINE_GRAIN = 1.5
+
+UNKNOWN_FLOOR = "the floor is unknown: no noise model, sub-units that are not independent, or too large a job"
+
+
+def _at(trial: Trial, lambdas: Iterable[float], test: Callable[[Signature], Finding]) -> Iterator[Finding]:
+    for lam in lambdas:
+        if signature := trial.signature(lam):
+            finding = test(signature)
+            yield replace(finding, evidence=f"λ={lam:g}: {finding.evidence}")
+        else:
+            yield Finding(None, 0.0, UNKNOWN_FLOOR)
+
+
+def _at_most_spread(trial: Trial, test: Callable[[Signature], Finding]) -> Finding:
+    return all_of(_at(trial, trial.protocol.lambdas[-1:], test))
+
+
+def _relative(label: str, value: float, threshold: float, *, at_least: bool) -> Finding:
+    # Margins are symmetric ratios in (−1, 1), which keeps a slope for the search however far off it is.
+    return compare(label, value, threshold, at_least=at_least, scale=value + threshold)
+
+
+def _gap(disc: float, threshold: float, *, at_least: bool) -> Finding:
+    """Against the gap at which two Gaussian classes would give this disc."""
+    widths = 2 * NormalDist().inv_cdf((1 + min(disc, 1 - 1e-4)) / 2)
+    return _relative("class gap in floor-widths", widths, threshold, at_least=at_least)
+
+
+def _grain(signature: Signature) -> Finding:
+    return _relative("grain", signature.grain, FINE_GRAIN, at_least=False)
+
+
+def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) -> Finding:
+    def stand_apart(signature: Signature) -> Finding:
+        straight = linear.gap(signature)
+        needed = linear.sufficient_gap(signature, slack * straight) / slack
+        proven = _relative("straight gap in floor-widths", straight, needed, at_least=True)
+        if proven.truth or signature.grain > most_grain:
+            return proven
+        return _gap(resolution.at_least(signature).disc, SEPARATED_WIDTHS / slack, at_least=True)
+
+    return all_of(_at(trial, trial.protocol.lambdas[::-1], stand_apart), brief=True).named("separated")
+
+
+def merged(trial: Trial, slack: float = 1.0) -> Finding:
+    def sink(signature: Signature) -> Finding:
+        fine = _grain(signature)
+        if not fine.truth:
+            return fine
+        # Classes that a straight cut parts need no closer look.
+        allowed, straight = slack * MERGED_WIDTHS, linear.gap(signature)
+        if straight > 2 * allowed:
+            return _relative("straight gap in floor-widths", straight, allowed, at_least=False)
+        return all_of([_gap(resolution.at_most(signature).disc, allowed, at_least=False), fine])
+
+    return any_of(_at(trial, trial.protocol.lambdas[::-1], sink), brief=True).named("merged")
+
+
+def _share(share: float, threshold: float, *, at_least: bool) -> Finding:
+    return _relative("share of x_c above the floor", share, threshold, at_least=at_least)
+
+
+def visible(trial: Trial, slack: float = 1.0) -> Finding:
+    def stands_out(signature: Signature) -> Finding:
+        share = linear.share(signature)
+        if share < VISIBLE_SHARE / slack:
+            # Where rare sub-units make the floor, only the ensembles that hold one can show anything.
+            present = 1 - math.exp(-1 / signature.lumpiness) if signature.lumpiness else 1
+            share = max(share, TRUSTED * present * resolution.at_least(signature).cont)
+        return _share(share, VISIBLE_SHARE / slack, at_least=True)
+
+    return _at_most_spread(trial, stands_out).named("visible")
+
+
+def _sunk(signature: Signature, allowed: float) -> Finding:
+    # The linear share is a lower bound, and far cheaper.
+    share = linear.share(signature)
+    return _share(share if share > allowed else resolution.at_most(signature).cont, allowed, at_least=False)
+
+
+def faded(trial: Trial) -> Finding:
+    return _at_most_spread(trial, lambda signature: _sunk(signature.with_level_floor(), FAINT_SHARE)).named("faded")
+
+
+def faint(trial: Trial, slack: float = 1.0) -> Finding:
+    return _at_most_spread(trial, lambda signature: _sunk(signature, slack * FAINT_SHARE)).named("faint")
+
+
+def fine_grained(trial: Trial) -> Finding:
+    return _at_most_spread(trial, _grain).named("fine-grained")
