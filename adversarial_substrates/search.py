@@ -12,7 +12,7 @@ from adversarial_substrates.spec import Spec
 from law_core.claims import Claim, Judgement, screen_and_confirm
 from law_core.protocol import Protocol
 from law_core.store import Store
-from law_core.streams import spawned
+from law_core.streams import seed_from, spawned
 
 # With fewer substrates in scope than this, a search has not tested its claim.
 LEAST_IN_SCOPE = 20
@@ -47,7 +47,7 @@ class Search:
 
     @property
     def protocol(self) -> Protocol:
-        return Protocol(seed=int(spawned(self.seed, "search").integers(2**62)))
+        return Protocol(seed=seed_from(spawned(self.seed, "search")))
 
     def judge(self, spec: Spec) -> None:
         if require_spec(spec) in self._seen or self._is_spent():
@@ -67,7 +67,7 @@ class Search:
         run_batch = batches(test, BATCH)
         for batch in count():
             before = self.examples
-            run_batch(int(spawned(self.seed, self.claim.id, batch).integers(2**62)))
+            run_batch(seed_from(spawned(self.seed, self.claim.id, batch)))
             if self._is_spent() or self.examples == before:
                 return
 

@@ -7,12 +7,11 @@ from itertools import islice
 from adversarial_substrates.build import build
 from adversarial_substrates.strategies import specs
 from benchmarks.surveying import survey
-from law_core import Protocol, thresholds
+from law_core import Protocol, gates, thresholds
 from law_core.claims import CLAIMS, Trial, words
 from law_core.ideal.effort import CONFIRM, SCREEN
 from law_core.store import Store
 
-READABLE = {"cont": thresholds.CONT_READABLE, "disc": thresholds.DISC_DETERMINED}
 # For each variable: its gate, the claim that predicts a pass, and the claim that predicts a failure.
 PREDICTORS = {
     "cont": (words.resists, "buried-continuous-resists", "visible-continuous-survives"),
@@ -26,7 +25,7 @@ def examine(spec, protocol):
     quick, thorough = (Trial(build(spec), ends, effort, Store()) for effort in (SCREEN, CONFIRM))
     found = {}
     for variable in spec.carried:
-        if quick.ideal.compare(variable, 0.0, READABLE[variable], at_least=True).truth:
+        if gates.readable(quick.ideal, [variable]).truth:
             gate, passes, fails = PREDICTORS[variable]
             predicted = CLAIMS[passes].premise(quick).truth or (False if CLAIMS[fails].premise(quick).truth else None)
             if (measured := gate(quick).truth) is None:

@@ -6,7 +6,7 @@ from joblib import Parallel, delayed
 
 from adversarial_substrates.sampling import independent_draws
 from law_core import Protocol
-from law_core.streams import spawned
+from law_core.streams import seed_from, spawned
 
 BATCH = 100
 
@@ -18,5 +18,5 @@ def survey(strategy, examine, seed, jobs=-1):
         for batch in count():
             rng = spawned(seed, "survey", batch)
             specs = [draw(rng) for _ in range(BATCH)]
-            protocols = [Protocol(seed=int(rng.integers(2**62))) for _ in specs]
+            protocols = [Protocol(seed=seed_from(rng)) for _ in specs]
             yield from zip(specs, parallel(map(delayed(examine), specs, protocols)), strict=True)

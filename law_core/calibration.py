@@ -12,11 +12,12 @@ from law_core.cells import draw_cell
 from law_core.documents import Model
 from law_core.errors import InvalidInput
 from law_core.frozen.scores import score_cell
+from law_core.gates import preflight_threshold
 from law_core.prediction import Prediction, Shape
 from law_core.protocol import CALIBRATION, Protocol
 from law_core.readers import Interval
 from law_core.store import Store
-from law_core.streams import spawned
+from law_core.streams import seed_from, spawned
 from law_core.substrate import Substrate, Variable
 
 # Each costs a cell's fits at every gate, and four already tell a safe margin from a close one.
@@ -40,8 +41,8 @@ def pilot_of(planned: Protocol) -> Protocol:
 
 def rehearsals_of(planned: Protocol) -> list[Protocol]:
     """The planned run, at its own n, on seeds spawned from the throwaway one."""
-    seeds = spawned(CALIBRATION.seed, "rehearsals").integers(2**62, size=REHEARSALS)
-    return [replace(planned, seed=int(seed)) for seed in seeds]
+    rng = spawned(CALIBRATION.seed, "rehearsals")
+    return [replace(planned, seed=seed_from(rng)) for _ in range(REHEARSALS)]
 
 
 def prediction_from(lambdas: Sequence[float], curves: Curves) -> Prediction:
@@ -74,10 +75,9 @@ class Hurdle:
 
 def hurdles(lambdas: Sequence[float], pilot: Curves, *, blind: bool = False) -> Iterator[Hurdle]:
     """A substrate that is `blind` to x_c owes no preflight for it."""
-    needed = {"cont": thresholds.CONT_READABLE, "disc": thresholds.DISC_DETERMINED}
     for variable in pilot:
         if not (blind and variable == "cont"):
-            yield Hurdle("readable", variable, 0.0, needed[variable], at_least=True)
+            yield Hurdle("readable", variable, 0.0, preflight_threshold(variable), at_least=True)
     if "cont" in pilot:
         yield Hurdle("resists", "cont", lambdas[-1], thresholds.CONT_RESISTS, at_least=False)
     if "disc" in pilot:

@@ -8,11 +8,14 @@ from law_core.readers import Reader
 from law_core.substrate import Variable
 
 
+def preflight_threshold(variable: Variable) -> float:
+    return thresholds.CONT_READABLE if variable == "cont" else thresholds.DISC_DETERMINED
+
+
 def readable(reader: Reader, variables: Sequence[Variable] = ()) -> Finding:
     """The preflight: each variable that the substrate carries is recovered at λ = 0."""
-    needed = {"cont": thresholds.CONT_READABLE, "disc": thresholds.DISC_DETERMINED}
     return all_of(
-        reader.compare(variable, 0.0, needed[variable], at_least=True)
+        reader.compare(variable, 0.0, preflight_threshold(variable), at_least=True)
         for variable in variables or reader.substrate.variables
     ).named("readable")
 

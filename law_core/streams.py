@@ -9,3 +9,8 @@ def spawned(seed: int, *purpose: object) -> np.random.Generator:
     """The stream that belongs to this seed and this purpose, whatever else was drawn before."""
     key = tuple(zlib.crc32(str(part).encode()) for part in purpose)
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(len(key), *key)))
+
+
+def seed_from(rng: np.random.Generator) -> int:
+    """A seed for a run of its own, such as a search's protocol."""
+    return int(rng.integers(2**62))

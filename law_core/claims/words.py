@@ -8,7 +8,7 @@ from law_core.claims.trial import Trial
 from law_core.findings import Finding, all_of, fact
 from law_core.ideal.effort import CONFIRM
 from law_core.signature.injectivity import injectivity
-from law_core.streams import spawned
+from law_core.streams import seed_from, spawned
 
 Word = Callable[[Trial], Finding]
 
@@ -82,6 +82,6 @@ def readable_by_probes(trial: Trial) -> Finding:
         return finding
     margins = [finding.margin]
     if trial.effort == CONFIRM:
-        margins.append(gates.readable(trial.probes(int(spawned(seed, "probes").integers(2**62)))).margin)
+        margins.append(gates.readable(trial.probes(seed_from(spawned(seed, "probes")))).margin)
     evidence = f"by the frozen probes {finding.evidence}, which faults the paper's metric and not the law"
     return Finding(False if max(margins) < -PROBE_SHORTFALL else None, max(margins), evidence)

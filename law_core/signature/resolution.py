@@ -27,7 +27,7 @@ class Resolution(NamedTuple):
     disc: float
 
 
-class Reading(NamedTuple):
+class Posteriors(NamedTuple):
     """At each integration point: the truth, and the posterior's mean of x and chance of each class."""
 
     x: Floats
@@ -68,7 +68,7 @@ def _active(signature: Signature) -> tuple[Floats, Floats]:
     return means @ axes, axes.T @ signature.floors @ axes
 
 
-def _read(signature: Signature, means: Floats, floors: Floats, assumed: Floats, known: Array) -> Reading:
+def _read(signature: Signature, means: Floats, floors: Floats, assumed: Floats, known: Array) -> Posteriors:
     """Draw points around every state, and read them with the `known` states and their `assumed` floors."""
     count, points, dimensions = means.shape
     repeats = math.ceil((POINTS_PER_X if signature.x.any() else POINTS_WITHOUT_X) / count)
@@ -91,4 +91,4 @@ def _read(signature: Signature, means: Floats, floors: Floats, assumed: Floats, 
             estimates.append(posterior.sum(axis=1) @ signature.x[known])
             chances.append(posterior.sum(axis=2))
     x, classes = np.tile(signature.x, count).repeat(repeats), np.arange(count).repeat(points * repeats)
-    return Reading(x, classes, np.concatenate(estimates), np.concatenate(chances))
+    return Posteriors(x, classes, np.concatenate(estimates), np.concatenate(chances))
