@@ -1,6 +1,7 @@
 """Validation of what users hand to `Substrate`, and of what their functions hand back."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from law_core import limits
 from law_core.arrays import Array, Floats
-from law_core.errors import InvalidInput, finite_number
+from law_core.errors import InvalidInput, NotFinite, at_most, finite_number
 from law_core.populations import Sampler, Shape
 
 Batch = TypeVar("Batch")
@@ -37,7 +38,7 @@ def constants(value: object) -> dict[str, float]:
 def uniform_range(x_c: object) -> tuple[float, float] | None:
     if x_c is None:
         return None
-    ends = [finite_number("x_c", end) for end in x_c] if isinstance(x_c, Iterable) else []
+    ends = [finite_number("x_c", end) for end in islice(x_c, 3)] if isinstance(x_c, Iterable) else []
     if len(ends) != 2 or ends[0] >= ends[1]:
         raise InvalidInput(f"x_c={x_c!r}: give a range (low, high) with low < high, or None.")
     return ends[0], ends[1]
@@ -46,12 +47,14 @@ def uniform_range(x_c: object) -> tuple[float, float] | None:
 def classes(x_d: object) -> tuple[Any, ...] | None:
     if x_d is None:
         return None
-    listed = list(x_d) if isinstance(x_d, Iterable) and not isinstance(x_d, str | set) else []
+    listed = []
+    if isinstance(x_d, Iterable) and not isinstance(x_d, str | set):
+        listed = at_most("x_d", x_d, limits.MAX_CLASSES)
     values = tuple(value.item() if isinstance(value, np.generic) else value for value in listed)
     if not all(isinstance(value, str) for value in values):
         for value in values:
             finite_number("x_d", int(value) if isinstance(value, bool) else value)
-    if not 2 <= len(values) <= limits.MAX_CLASSES or len(set(values)) < len(values):
+    if len(values) < 2 or len(set(values)) < len(values):
         raise InvalidInput(f"x_d={x_d!r}: list 2 to {limits.MAX_CLASSES} different classes, or give None.")
     return values
 
@@ -59,11 +62,13 @@ def classes(x_d: object) -> tuple[Any, ...] | None:
 def basis(value: ArrayLike | None) -> Floats | None:
     if value is None:
         return None
-    matrix = _real_array("basis", value).astype(float)
+    matrix = _real_array("basis", value)
+    _limit_features("basis", max(matrix.shape, default=0))
+    if matrix.size > limits.MAX_CELL_VALUES:
+        raise InvalidInput(f"basis has {matrix.size:,} values: the limit is {limits.MAX_CELL_VALUES:,}.")
     if matrix.ndim != 2 or not matrix.size or not np.isfinite(matrix).all():
         raise InvalidInput(f"basis has shape {matrix.shape}: give a finite (coefficients, features) matrix.")
-    _limit_features("basis", matrix.shape[1])
-    return matrix
+    return matrix.astype(float)
 
 
 def population_draw(owner: str, sampler: Sampler, rng: np.random.Generator, shape: Shape) -> Floats:
@@ -72,7 +77,7 @@ def population_draw(owner: str, sampler: Sampler, rng: np.random.Generator, shap
     if xi.shape != shape:
         raise InvalidInput(f"{what} returned shape {xi.shape} when asked for {shape}.")
     if not np.isfinite(xi).all():
-        raise InvalidInput(f"{what} returned NaN or infinite values.")
+        raise NotFinite(f"{what} returned NaN or infinite values.")
     return xi.astype(float, copy=False)
 
 
@@ -87,7 +92,7 @@ def subunit_output(owner: str, subunit: Callable[[Batch], ArrayLike], units: Bat
     _limit_features(what, values.shape[1])
     if not np.isfinite(values).all():
         column = int(np.argmin(np.isfinite(values).all(axis=0)))
-        raise InvalidInput(
+        raise NotFinite(
             f"{what} returned NaN or infinite values in feature {column}. "
             "Make it finite for every spread, large and negative ones included."
         )

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from law_core.arrays import Array, Floats
-from law_core.cells import Cell, frozen_ensembles
+from law_core.cells import Cell
 from law_core.documents import Model
-from law_core.protocol import Protocol
 from law_core.samples import ShadowSample, sample_of
 from law_core.store import digest
 from law_core.substrate import Substrate
@@ -74,10 +73,3 @@ def copies_of(label: Array, features: Floats, noise: float = 0.0) -> list[int]:
     residuals = (centred[:, suspects] - np.outer(centred_label, slopes[suspects])).std(axis=0)
     exact = (residuals <= COPY_TOLERANCE * spreads[suspects]) & (residuals < (noise / 2 or np.inf))
     return [int(column) for column in suspects[exact]]
-
-
-def sizes_drawn(substrate: Substrate, lam: float, protocol: Protocol) -> Floats:
-    """The particle size of every sub-unit in a frozen cell."""
-    size_of = substrate.sizes
-    chunks = frozen_ensembles(substrate, lam, protocol).chunks() if size_of else ()
-    return np.concatenate([size_of(units) for _, units in chunks if size_of] or [np.empty(0)])

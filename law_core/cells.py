@@ -85,8 +85,10 @@ def draw_cell(substrate: Substrate, lam: float, protocol: Protocol) -> Cell:
 
 
 def limit_cell_size(substrate: Substrate, protocol: Protocol) -> None:
-    if protocol.n * substrate.feature_count > limits.MAX_CELL_VALUES:
+    # With a basis, a cell is first held as coefficients.
+    columns = max(substrate.width, substrate.feature_count)
+    if protocol.n * columns > limits.MAX_CELL_VALUES:
         raise InvalidInput(
-            f"{substrate.name}: {protocol.n:,} rows of {substrate.feature_count:,} features pass the limit of "
+            f"{substrate.name}: {protocol.n:,} rows of {columns:,} features pass the limit of "
             f"{limits.MAX_CELL_VALUES:,} values in a cell. Lower n."
         )

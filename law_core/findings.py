@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from law_core.errors import InvalidInput
+from law_core.errors import NotFinite
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Finding:
     def __post_init__(self) -> None:
         # Every comparison with NaN is false, which would read as a violation.
         if math.isnan(self.margin):
-            raise InvalidInput(f"a measurement gave NaN: {self.evidence}")
+            raise NotFinite(f"a measurement gave NaN: {self.evidence}")
         # NumPy's False is not Python's, and would slip past the tests for identity below.
         if self.truth is not None:
             object.__setattr__(self, "truth", bool(self.truth))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from law_core import limits
-from law_core.errors import InvalidInput, finite_number, whole_number
+from law_core.errors import InvalidInput, at_most, finite_number, whole_number
 
 # Four folds need a few rows each before a score means anything.
 MIN_N = 40
@@ -34,8 +34,9 @@ def _thousandths(lam: float) -> int:
 def _grid(lambdas: object) -> tuple[float, ...]:
     if isinstance(lambdas, str) or not isinstance(lambdas, Iterable):
         raise InvalidInput(f"lambdas={lambdas!r}: give a sequence of numbers, such as (0, 1, 2).")
-    grid = tuple(sorted(abs(finite_number("lambda", lam, least=0)) for lam in lambdas))
-    if not 2 <= len(grid) <= limits.MAX_LAMBDAS:
+    given = at_most("lambdas", lambdas, limits.MAX_LAMBDAS)
+    grid = tuple(sorted(abs(finite_number("lambda", lam, least=0)) for lam in given))
+    if len(grid) < 2:
         raise InvalidInput(f"lambdas has {len(grid)} values: give 2 to {limits.MAX_LAMBDAS}, 0 among them.")
     if grid[0] != 0:
         raise InvalidInput(f"lambdas={grid}: add 0, where the preflight is measured.")

@@ -7,7 +7,8 @@ import numpy as np
 
 from law_core import gates, thresholds
 from law_core.blindness import blind_to_x_c
-from law_core.cell_facts import cell_digest, copies_of, sizes_drawn
+from law_core.cell_facts import cell_digest, copies_of
+from law_core.cells import frozen_ensembles
 from law_core.findings import Finding, all_of, fact
 from law_core.frozen.scores import score_cell
 from law_core.readers import ReaderName
@@ -112,9 +113,14 @@ def fits_repeat(study: Study, lam: float) -> Finding:
 
 
 def above_size_floor(study: Study) -> Finding:
-    floor, problems = thresholds.SIZE_FLOOR_UM, []
+    substrate, floor, problems = study.substrate, thresholds.SIZE_FLOOR_UM, []
+    assert substrate.sizes
     for lam in study.protocol.lambdas:
-        sizes = sizes_drawn(study.substrate, lam, study.protocol)
-        if not sizes.min() >= floor:
-            problems.append(f"at λ={lam:g} a sub-unit measures {sizes.min():.3g} µm, under the floor of {floor:g} µm")
-    return _clear_of(problems, f"at λ={lam:g}, {np.mean(sizes == floor):.0%} of the sub-units sit on the size floor")
+        least, on_floor = np.inf, 0
+        for _, units in frozen_ensembles(substrate, lam, study.protocol).chunks():
+            sizes = substrate.sizes(units)
+            least, on_floor = sizes.min(initial=least), on_floor + int(np.sum(sizes == floor))
+        if not least >= floor:
+            problems.append(f"at λ={lam:g} a sub-unit measures {least:.3g} µm, under the floor of {floor:g} µm")
+    share = on_floor / (study.protocol.n * substrate.k)
+    return _clear_of(problems, f"at λ={lam:g}, {share:.0%} of the sub-units sit on the size floor")

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -66,6 +68,10 @@ def test_spawned_streams_differ_from_the_cells_and_from_each_other():
         ({"x_d": (1, 1)}, "different classes"),
         ({"x_d": "ab"}, "different classes"),
         ({"x_c": None, "x_d": None}, "hides nothing"),
+        ({"x_c": itertools.count()}, "low < high"),
+        ({"x_d": itertools.count()}, "more than 64 values"),
+        ({"basis": np.broadcast_to(1.0, (10**6, 2))}, "the limit is 16,384"),
+        ({"basis": np.broadcast_to(1.0, (10**4, 10**4))}, "the limit is 50,000,000"),
         ({"noise": -1}, "at least 0"),
         ({"k": 0}, "k=0"),
         ({"k": 10**9}, "from 1 to 65,536"),
@@ -93,6 +99,8 @@ def test_bad_arguments_are_refused_by_name(fields, message):
         ({"subunit": lambda u: ring(u) + np.random.default_rng().random()}, "unseeded"),
         ({"subunit": lambda u: ring(u) - ring(u).mean(axis=0)}, "depend on the other rows"),
         ({"subunit": lambda u: ring(u) - ring(u).mean() + 1e-3 * u.rng.random((len(u.x_c), 1))}, "the other rows"),
+        ({"subunit": lambda u: ring(u) @ u.rng.normal(size=(3, 8))}, "once for a whole batch"),
+        ({"subunit": lambda u: ring(u) + u.rng.normal() + u.rng.normal(size=(len(u.x_c), 3))}, "for a whole batch"),
         ({"subunit": lambda u: u.nothing}, "raised AttributeError"),
         ({"population": lambda rng, shape: np.random.default_rng().random(shape)}, "population uses unseeded"),
         ({"population": lambda rng, shape: rng.random(3)}, "population returned shape"),
@@ -111,6 +119,7 @@ def test_a_wrong_function_gets_a_message_that_says_so(fields, message):
         ({"lambdas": (0,)}, "give 2 to"),
         ({"lambdas": (0, -1)}, "at least 0"),
         ({"lambdas": (0, 1, 1.0001)}, "share a random stream"),
+        ({"lambdas": itertools.count()}, "more than 200 values"),
         ({"n": 10**9}, "n=1000000000"),
         ({"seed": -1}, "seed=-1"),
     ],
@@ -120,9 +129,17 @@ def test_bad_protocols_are_refused(fields, message):
         Protocol(**fields)
 
 
-def test_a_cell_past_the_limit_is_refused_before_it_is_drawn():
+@pytest.mark.parametrize(("coefficients", "features"), [(3, 10_000), (10_000, 3)])
+def test_a_cell_past_the_limit_is_refused_before_it_is_drawn(coefficients, features):
+    wide = substrate(lambda u: np.outer(u.spread, np.ones(coefficients)), basis=np.ones((coefficients, features)))
     with pytest.raises(InvalidInput, match="Lower n"):
-        draw_cell(substrate(basis=np.ones((3, 10_000))), 0.0, Protocol(n=200_000))
+        draw_cell(wide, 0.0, Protocol(n=200_000))
+
+
+@pytest.mark.parametrize("draw", ["standard_normal", "standard_cauchy", "standard_exponential"])
+def test_draws_for_each_row_are_not_taken_for_shared_ones(draw):
+    noisy = substrate(lambda u: ring(u)[:, :1] + getattr(u.rng, draw)((len(u.x_c), 500)))
+    assert vet(noisy, 2.0) is None
 
 
 def test_draws_that_use_a_varying_length_of_the_stream_are_not_taken_for_mixing():

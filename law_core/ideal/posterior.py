@@ -11,25 +11,30 @@ FAR_WIDTHS = 1e5
 # Weights this small change nothing, and smaller ones turn denormal and slow.
 LOG_WEIGHT_FLOOR = -60.0
 PAIRS_PER_CHUNK = 2**16
+# A wide bank is slow to pass through the cache, so each pass serves up to this many rows.
+MOST_ROWS_PER_CHUNK = 512
 
 
-def posterior_means(clean: Floats, observed: Floats, targets: Floats) -> tuple[Floats, Floats]:
+def posterior_means(clean: Floats, observed: Floats, targets: Floats, noise: float = 1.0) -> tuple[Floats, Floats]:
     """Each row's expected targets, without and with its own clean shadow in the bank.
 
-    Shadows are in noise widths. The first estimate is one that a real reader could make; the second is
-    exact for a reader who has been told that the truth is in the bank.
+    The first estimate is one that a real reader could make; the second is exact for a reader who has been
+    told that the truth is in the bank.
     """
-    centre = np.median(clean, axis=0)
-    clean, observed = clean - centre, observed - centre
-    count = len(clean)
+    (count, features), centre = clean.shape, np.median(clean, axis=0)
     # −½‖σ − m‖² is σ·m − ½‖m‖², up to a term that is the same along a row.
-    queries = np.column_stack([observed, np.ones(count)])
+    queries, bank = np.ones((count, features + 1)), np.empty((features + 1, count))
     with np.errstate(all="ignore"):
-        bank = np.vstack([clean.T, -0.5 * np.einsum("ij,ij->i", clean, clean)])
+        # Centred and in noise widths. Wide shadows are most of a run's memory, so these are the only copies.
+        observed = np.subtract(observed, centre, out=queries[:, :-1])
+        clean = np.subtract(clean, centre, out=bank[:-1].T)
+        observed /= noise
+        clean /= noise
+        bank[-1] = -0.5 * np.einsum("ij,ij->i", clean, clean)
         far = np.einsum("ij,ij->i", observed, observed) > FAR_WIDTHS**2
         summed = np.column_stack([targets, np.ones(count)])
         sums, own_log_weight = np.empty_like(summed), np.empty(count)
-        step = max(16, clean.shape[1], PAIRS_PER_CHUNK // count)
+        step = max(16, min(features, MOST_ROWS_PER_CHUNK), PAIRS_PER_CHUNK // count)
         for start in range(0, count, step):
             rows = np.arange(start, min(start + step, count))
             log_weights = queries[rows] @ bank

@@ -95,12 +95,12 @@ class Reading:
 
     def _score_block(self, index: int) -> dict[Variable, Ends]:
         substrate, noise = self._substrate, self._substrate.noise
+        if index == TRAINING_BLOCKS:
+            self._call_witnesses()
         clean, observed, truth = self._draw_block(index)
         # With no noise the kernel narrows to the nearest neighbour, which is still a real reader.
         width = noise or 1e-4 * (float(np.std(clean, axis=0).max()) or 1.0)
-        real, informed = posterior_means(clean / width, observed / width, truth)
-        if index == TRAINING_BLOCKS:
-            self._call_witnesses()
+        real, informed = posterior_means(clean, observed, truth, width)
         return {
             variable: Ends(
                 targets.losses(variable, truth, witness(observed) if witness else real),
@@ -129,7 +129,7 @@ class Reading:
         if not to_beat:
             return
         # Drawn again and not kept, since most readings never come to this.
-        past = [self._draw_block(index)[1:] for index in range(TRAINING_BLOCKS)]
+        past = (self._draw_block(index)[1:] for index in range(TRAINING_BLOCKS))
         shadows, truth = (np.concatenate(parts) for parts in zip(*past, strict=True))
         split = 3 * len(shadows) // 4
         for witness in self._effort.witnesses:

@@ -19,6 +19,8 @@ X_POINTS = 32
 REPEATS_WITHOUT_X = 8
 MAX_FLOOR_VALUES = 2**23
 MAX_UNITS = 2**26
+# All the nodes of one state are held at once.
+MAX_STATE_VALUES = 2**24
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,10 @@ def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> S
     if not substrate.noise or len(x_c) * dimensions**2 > MAX_FLOOR_VALUES:
         return None
     rule = rule_for(substrate, lam, refinement)
-    if rule is None or len(x_c) * (nodes := rule.weights.shape[1]) > MAX_UNITS:
+    if rule is None:
+        return None
+    nodes = rule.weights.shape[1]
+    if len(x_c) * nodes > MAX_UNITS or nodes * substrate.width > MAX_STATE_VALUES:
         return None
     halves = _half(len(x_c))
 
