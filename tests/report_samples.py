@@ -9,7 +9,7 @@ import pandas as pd
 
 from adversarial_substrates.ledger import PACKAGED, Ledger
 from falsifiers.harness.expectations import expectation, result_of
-from falsifiers.harness.recorded import check_data
+from falsifiers.harness.recorded.checking import check_data
 from falsifiers.harness.report.assemble import assemble
 from falsifiers.harness.report.schema import CheckReport, ClaimReport, PortfolioRow, Report, SubstrateReport, Verdicts
 from law_core import Substrate

@@ -13,7 +13,8 @@ from recorded_tables import position, quantile_recovery, washed
 
 from falsifiers.harness.checking import exit_code
 from falsifiers.harness.cli import main
-from falsifiers.harness.recorded import check_data, data_summary
+from falsifiers.harness.recorded.checking import check_data
+from falsifiers.harness.recorded.summary import data_summary
 from falsifiers.harness.report.schema import Report
 from law_core import InvalidInput
 from law_core.recorded import screening

@@ -11,7 +11,8 @@ from falsifiers.harness.checking import check_substrate, exit_code, unexpected_v
 from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.planning import ReaderChoice
 from falsifiers.harness.progress import shown_progress
-from falsifiers.harness.recorded import check_data, data_summary
+from falsifiers.harness.recorded.checking import check_data
+from falsifiers.harness.recorded.summary import data_summary
 from falsifiers.harness.report.files import write_report
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.report.plain_text import paragraph

@@ -9,7 +9,7 @@ from pathlib import Path
 from adversarial_substrates.build import build
 from adversarial_substrates.spec import Spec
 from falsifiers.harness import user_code
-from falsifiers.harness.recorded import DATA_SUFFIXES
+from falsifiers.harness.recorded.options import DATA_SUFFIXES
 from law_core.catalogue import BUILT_IN
 from law_core.claims import CLAIMS, Claim, Trial
 from law_core.errors import InvalidInput

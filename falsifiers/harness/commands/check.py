@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from falsifiers.harness import recorded
 from falsifiers.harness.commands.run_options import PROJECT_FILES, add_run_arguments
 from falsifiers.harness.notebook import check
+from falsifiers.harness.recorded.options import add_data_arguments, data_options
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.targets import file_of
 
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ledger", type=Path, metavar="F", help="use this ledger")
     add("--json", type=Path, metavar="F", help="write the report as JSON")
     add("--html", type=Path, metavar="F", help="write the report as one web page")
-    recorded.add_data_arguments(parser)
+    add_data_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         ledger=arguments.ledger,
         jobs=arguments.jobs,
         cache=not arguments.no_cache,
-        **recorded.data_options(arguments),
+        **data_options(arguments),
     )
     try:
         result.save(json=arguments.json, html=arguments.html)

@@ -1,0 +1,1 @@
+"""`shadowlaw check` on recorded data."""
