@@ -1,10 +1,13 @@
 """Running hunts, in this process or as a command, and reading what they leave."""
 
 import json
+import os
 import random
+import resource
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 from adversarial_substrates.hunt.chase import Chase
@@ -25,9 +28,35 @@ def hunt(*arguments):
     return main(["hunt", *map(str, arguments)])
 
 
+BOTH = (own("two_ways"), own("true"), "--examples", 48, "--seed", 3, "--jobs", 1)
+
+
+@cache
+def finished_hunt(parent):
+    """The folder of one claim that falls and one that stands. Copy it before you change it."""
+    folder = parent / "finished-hunt"
+    assert hunt(*BOTH, "--out", folder) == 1
+    return folder
+
+
 def start(*arguments, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
     return subprocess.Popen([*SHADOWLAW, "hunt", *map(str, arguments)], **options)
+
+
+def restricted(*arguments, room=resource.RLIM_INFINITY):
+    """A command that permissions bind, even under root, and that can write no file larger than `room`."""
+    unprivileged = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+    return subprocess.run(
+        [*unprivileged, *SHADOWLAW, *map(str, arguments)],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+        text=True,
+    )
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
 
 
 def wait_until(condition, seconds=120):

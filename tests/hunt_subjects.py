@@ -63,6 +63,11 @@ def crashes_off_screen(trial):
     return compare("luck", 1 / (trial.effort.name == "screen"), 0.5, at_least=False)
 
 
+def dawdles_off_screen(trial):
+    time.sleep(0 if trial.effort.name == "screen" else 1.5)
+    return compare("guilt", 1, 0.5, at_least=False)
+
+
 def cannot_tell(trial):
     return Finding(None, 0.01, "too close to call")
 
@@ -80,6 +85,7 @@ vacuous = Claim("vacuous", "about nothing", noise_at_most(0.001), always)
 unruly = Claim("unruly", "noise is at most 1", always, misbehaves)
 fluke = Claim("fluke", "fails every screen and no confirmation", always, only_on_screen)
 unconfirmable = Claim("unconfirmable", "fails every screen, then crashes", always, crashes_off_screen)
+sluggish = Claim("sluggish", "is false, and slow to confirm", always, dawdles_off_screen)
 undecidable = Claim("undecidable", "is never decided", always, cannot_tell)
 murky = Claim("murky", "fails every screen, and no confirmation decides", always, fails_on_screen_and_cannot_tell)
 

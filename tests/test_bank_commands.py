@@ -1,11 +1,14 @@
 """`shadowlaw bank` and `shadowlaw claims` in a project of one's own, and `claim_checks` on what they record."""
 
+import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
-from hunt_helpers import ROOT, SUBJECTS, own
+from hunt_helpers import ROOT, SUBJECTS, contents, own, restricted
 
-from adversarial_substrates.ledger import PACKAGED, Ledger
+from adversarial_substrates.ledger import PACKAGED, Ledger, bank
 from adversarial_substrates.spec import Channel, Spec
 from falsifiers.harness.cli import main
 from falsifiers.harness.commands.bank import default_ledger
@@ -81,6 +84,41 @@ def test_nothing_else_is_banked(tmp_path, capsys, spec, place, options, complain
     assert main(["bank", saved(spec, tmp_path / place), *options]) == 2
     assert complaint in capsys.readouterr().err
     assert list(tmp_path.rglob("*.json")) == [tmp_path / place]
+
+
+@pytest.mark.parametrize("command", [["claims"], ["bank", "find.json", "--claim", own("two_ways")], ["hunt"]])
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [('{"version": 1, "cla', "cannot read"), ('{"version": 2}', "Upgrade"), ('{"version": 1, "claims": 3}', "claims")],
+)
+def test_a_damaged_ledger_is_named_and_left_alone(tmp_path, capsys, command, text, complaint):
+    saved(DROPS, tmp_path / "find.json")
+    (tmp_path / "law-ledger.json").write_text(text)
+    assert main(command) == 2
+    assert re.fullmatch(f"shadowlaw: error: .*{complaint}.*\n", capsys.readouterr().err)
+    assert (tmp_path / "law-ledger.json").read_text() == text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", ["read-only", "full"])
+def test_a_disk_that_takes_no_more_leaves_the_ledger_whole(tmp_path, fault):
+    saved(DROPS, tmp_path / "find.json")
+    bank(tmp_path / "law-ledger.json", "lossy-resists", SHIFTED)
+    before, command = contents(tmp_path), ("bank", "find.json", "--claim", own("two_ways"))
+    tmp_path.chmod(0o555 if fault == "read-only" else 0o755)
+    # There is room for the spec, and not for the ledger.
+    process = restricted(*command, room=1000)
+    assert process.returncode == 2
+    assert re.fullmatch(r"shadowlaw: error: cannot write .*law-ledger.json: .*\n", process.stderr)
+    assert before.items() <= contents(tmp_path).items()
+    assert restricted("claims").returncode == 0
+
+
+def test_banks_at_the_same_time_lose_no_find(tmp_path):
+    specs = [SHIFTED.model_copy(update={"k": k}) for k in range(16, 24)]
+    with ThreadPoolExecutor(len(specs)) as threads:
+        list(threads.map(partial(bank, tmp_path / "law-ledger.json", "mine"), specs))
+    assert set(map(Spec.load, Ledger.find(tmp_path).banked("mine"))) == set(specs)
 
 
 def test_only_a_checkout_writes_the_packaged_ledger(tmp_path, monkeypatch):

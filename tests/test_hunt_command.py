@@ -9,14 +9,11 @@ from io import FileIO, TextIOWrapper
 
 import pandas as pd
 import pytest
-from hunt_helpers import SUBJECTS, finds, hunt, logged, own, report_of
+from hunt_helpers import BOTH, SUBJECTS, finds, finished_hunt, hunt, logged, own, report_of
 
-from adversarial_substrates.hunt.folder import open_folder
 from adversarial_substrates.ledger import bank
 from adversarial_substrates.spec import Channel, Spec
-from falsifiers.harness.own_strategies import portable_strategy
-
-BOTH = (own("two_ways"), own("true"), "--examples", 48, "--seed", 3, "--jobs", 1)
+from falsifiers.harness.quarries import portable_strategy
 
 
 @pytest.fixture(autouse=True)
@@ -26,9 +23,7 @@ def _in_a_project(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("finished") / "hunt"
-    assert hunt(*BOTH, "--out", folder) == 1
-    return folder
+    return finished_hunt(tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture
@@ -86,12 +81,6 @@ def test_a_refuted_claim_stays_refuted_when_a_hunt_finds_nothing(folder, tmp_pat
     assert (claim["standing"], claim["counterexamples"], claim["hunt"]["mechanisms"]) == ("refuted", [str(banked)], [])
 
 
-def test_a_candidate_that_cannot_be_confirmed_is_not_green(tmp_path):
-    assert hunt(own("unconfirmable"), "--examples", 20, "--jobs", 1, "--out", "h") == 2
-    claim = report_of(tmp_path / "h")["claims"]["unconfirmable"]
-    assert (claim["standing"], claim["in_scope"], claim["hunt"]["unsettled"]) == ("incomplete", 20, 20)
-
-
 @pytest.mark.parametrize(
     ("claim_id", "options", "held"),
     [("undecidable", [], 0), ("murky", [], 0), ("true", ["--strategy", own("one_spec")], 1)],
@@ -112,49 +101,6 @@ def test_the_ledger_does_not_make_an_empty_hunt_complete(tmp_path):
     assert hunt(own("vacuous"), "--examples", 4, "--jobs", 1, "--out", "h") == 2
     report = report_of(tmp_path / "h")
     assert (report["complete"], report["claims"]["vacuous"]["standing"]) == (False, "refuted")
-
-
-def test_a_torn_log_and_lost_files_resume_to_the_same_hunt(folder, finished):
-    log = folder / "judged.jsonl"
-    log.write_bytes(log.read_bytes()[: log.stat().st_size * 2 // 3])
-    shutil.rmtree(folder / "finds")
-    assert hunt(*BOTH, "--out", folder) == 1
-    assert (logged(folder), finds(folder)) == (logged(finished), finds(finished))
-
-
-@pytest.mark.parametrize(
-    ("name", "edit", "complaint"),
-    [
-        ("hunt.json", lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade shadowlaw"),
-        ("hunt.json", lambda text: text[:30], "cannot read the hunt plan"),
-        ("hunt.json", lambda text: text.replace('"seed": 3', '"seed": 4'), "another seed"),
-        ("judged.jsonl", lambda text: "[]\n" + text, "line 1 of"),
-        ("judged.jsonl", lambda text: "x" * 100_000, "line 1 of"),
-        ("judged.jsonl", lambda text: text + text, "out of order"),
-        ("judged.jsonl", lambda text: text.replace('"episode":0', f'"episode":{10**15}', 1), "out of order"),
-        ("judged.jsonl", lambda text: text.replace('"unguided"', '"shrink"', 1), "nothing awaits"),
-        ("judged.jsonl", lambda text: text.replace('"claim":"', '"claim":"../', 1), "not one of this hunt's claims"),
-    ],
-)
-def test_a_damaged_folder_is_refused_and_left_alone(folder, capsys, name, edit, complaint):
-    (folder / name).write_text(edited := edit((folder / name).read_text()))
-    assert hunt(*BOTH, "--out", folder) == 2
-    error = capsys.readouterr().err
-    assert complaint in error
-    assert "Traceback" not in error
-    assert (folder / name).read_text() == edited
-
-
-def test_an_edited_claim_does_not_resume_old_rows(folder, tmp_path, capsys):
-    (tmp_path / "edited.py").write_text(SUBJECTS.read_text().replace("noise_at_most(1)", "noise_at_most(0.5)"))
-    assert hunt("edited.py:two_ways", "edited.py:true", *BOTH[2:], "--out", folder) == 2
-    assert "code has changed" in capsys.readouterr().err
-
-
-def test_two_hunts_do_not_share_a_folder(folder, capsys):
-    with open_folder(folder):
-        assert hunt(*BOTH, "--out", folder) == 2
-    assert "another hunt is running" in capsys.readouterr().err
 
 
 def test_two_hunts_without_a_seed_differ_under_ci(tmp_path, monkeypatch):
@@ -198,6 +144,7 @@ def test_a_budget_in_minutes_ends(tmp_path):
         (["--max-k", 4], "at least 16"),
         (["--timeout", 0], "--timeout=0"),
         (["--out", SUBJECTS], "cannot write"),
+        (["--out", "latin-\udce9"], "is not UTF-8"),
         (["--json", SUBJECTS / "report.json"], "cannot write"),
         ([own("true"), "--json", SUBJECTS], "already uses that file"),
         (["--out", "h", "--json", "h"], "it is a folder"),

@@ -3,7 +3,8 @@
 import json
 import os
 import pty
-import resource
+import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -12,7 +13,19 @@ from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
-from hunt_helpers import finds, hunt, logged, own, report_of, start, wait_until
+from hunt_helpers import (
+    BOTH,
+    contents,
+    finds,
+    finished_hunt,
+    hunt,
+    logged,
+    own,
+    report_of,
+    restricted,
+    start,
+    wait_until,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -73,8 +86,8 @@ def test_a_full_disk_loses_no_find(room, undisturbed, tmp_path):
         (folder / "judged.jsonl").write_text("".join(line for line in lines if 'guided"' in line))
         for name in [*finds(folder), *finds(folder, "confirmed")]:
             (folder / name).unlink()
-    with start(*command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))) as process:
-        _, error = process.communicate(timeout=120)
+    process = restricted("hunt", *command, room=room)
+    error = process.stderr
     assert process.returncode == 2
     assert "cannot write" in error
     assert "Traceback" not in error
@@ -84,6 +97,24 @@ def test_a_full_disk_loses_no_find(room, undisturbed, tmp_path):
     if room == 300:
         rescued = json.loads(error.partition("It breaks slow: ")[2])
         assert rescued in [json.loads(text) for text in finds(folder, "confirmed").values()]
+
+
+@pytest.mark.parametrize("read_only", [".", "judged.jsonl"])
+def test_a_read_only_folder_is_refused_at_once_and_left_whole(read_only, tmp_path, tmp_path_factory):
+    folder = shutil.copytree(finished_hunt(tmp_path_factory.getbasetemp()), tmp_path / "h")
+    (folder / read_only).chmod(0o555)
+    before, process = contents(folder), restricted("hunt", *BOTH, "--examples", 64, "--out", "h")
+    assert (process.returncode, contents(folder)) == (2, before)
+    assert re.fullmatch(r"shadowlaw: error: cannot write .*: Permission denied\n", process.stderr)
+
+
+def test_a_second_run_leaves_a_running_hunt_alone(undisturbed, tmp_path, capsys):
+    with start(*HUNT, "--jobs", 1, "--out", "h") as first:
+        wait_until(lambda: finds(tmp_path / "h", "confirmed"))
+        assert hunt(*HUNT, "--jobs", 1, "--out", "h") == 2
+        first.communicate(timeout=120)
+    assert "another hunt is running" in capsys.readouterr().err
+    assert (first.returncode, logged(tmp_path / "h"), finds(tmp_path / "h")) == (1, *undisturbed)
 
 
 def test_a_killed_sandbox_blames_no_substrate(undisturbed, tmp_path):

@@ -1,9 +1,10 @@
-"""A hunt's folder: what it hunts, a log of every judged substrate, and the spec files of its finds."""
+"""A hunt's folder: its seed, a log of every judged substrate, and the spec files of its finds."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from io import FileIO
+from itertools import count
 from pathlib import Path
 from typing import ClassVar
 
@@ -17,7 +18,7 @@ from law_core.errors import InvalidInput
 
 PLAN, LOG, REPORT = "hunt.json", "judged.jsonl", "report.json"
 LONGEST_LINE = 2**16
-SHELVES = {"confirm": "confirmed", "shrink": "finds"}
+SHELVES = {"confirm": "confirmed", "recheck": "confirmed", "shrink": "finds"}
 
 
 class FolderInUse(InvalidInput):
@@ -25,15 +26,11 @@ class FolderInUse(InvalidInput):
 
 
 class Plan(Document):
-    """Everything that decides the rows. A folder is resumed only under the same plan."""
+    """What a folder is resumed under. It says nothing of code or claims, so that no upgrade can fail to match it."""
 
     kind_of_file: ClassVar[str] = "hunt plan"
 
     seed: int = Field(ge=0, le=limits.MAX_SEED)
-    # By id, a digest of the claim's code.
-    claims: Mapping[str, str]
-    # A digest of the user's strategy, if there is one.
-    strategy: str | None
     max_k: int
 
 
@@ -47,13 +44,10 @@ class Folder:
         if not file.exists() and not os.fstat(self._log.fileno()).st_size:
             wanted.save(file)
         plan = Plan.load(file)
-        differing = [
-            name for name, value in plan if value != getattr(wanted, name) and (name != "seed" or not any_seed)
-        ]
-        if differing:
+        if plan.max_k != wanted.max_k or not (any_seed or plan.seed == wanted.seed):
             raise InvalidInput(
-                f"{self.path} holds a hunt with another {' and '.join(differing)}, or one whose code has changed. "
-                "Repeat its command to resume it, or choose a new --out."
+                f"{self.path} holds a hunt with --seed {plan.seed} --max-k {plan.max_k}. "
+                "Give those to resume it, or choose a new --out."
             )
         return plan
 
@@ -99,7 +93,7 @@ class Folder:
         return self.path / (shelf or SHELVES[row.stage]) / row.claim / f"{row.spec.name}.json"
 
     def _keep_find(self, row: Row) -> None:
-        if row.outcome == "violated" and not row.is_screen and not self.spec_file(row).exists():
+        if row.is_find and not self.spec_file(row).exists():
             try:
                 row.spec.save(self.spec_file(row))
             except InvalidInput as error:
@@ -111,6 +105,7 @@ class Folder:
 def open_folder(path: Path) -> Iterator[Folder]:
     with ExitStack() as stack:
         try:
+            str(path).encode()
             path.mkdir(parents=True, exist_ok=True)
             if not (path / PLAN).exists() and (path / REPORT).exists():
                 raise InvalidInput(
@@ -121,6 +116,22 @@ def open_folder(path: Path) -> Iterator[Folder]:
             log = stack.enter_context(FileIO(path / LOG, "a"))
         except Timeout as error:
             raise FolderInUse(f"another hunt is running in {path}. Wait for it, or choose a new --out.") from error
+        except UnicodeError as error:
+            raise InvalidInput(
+                f"{str(path)!a} is not UTF-8, as a report needs. Choose a new --out."
+            ) from error
         except OSError as error:
             raise InvalidInput(f"cannot write to {path}: {error.strerror or error}") from error
         yield Folder(path, log)
+
+
+@contextmanager
+def open_unfinished(stem: Path) -> Iterator[Folder]:
+    """The first of `stem-1`, `stem-2`, … that is neither finished nor in use."""
+    with ExitStack() as stack:
+        for path in (stem.with_name(f"{stem.name}-{number}") for number in count(1)):
+            with suppress(FolderInUse):
+                if not (path / REPORT).exists():
+                    folder = stack.enter_context(open_folder(path))
+                    break
+        yield folder

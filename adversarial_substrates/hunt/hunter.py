@@ -35,12 +35,17 @@ class Budget:
 class Hunter:
     def __init__(self, quarries: Sequence[Quarry], folder: Folder, budget: Budget, timeout: float) -> None:
         self.folder, self.budget = folder, budget
+        self.quarries = {quarry.claim.id: quarry for quarry in quarries}
         self.chases = {quarry.claim.id: Chase(budget.examples) for quarry in quarries}
         self.elapsed = 0.0
         self.finished = False
+        # Substrates in the log that other code screened.
+        self.outdated = 0
         self._timeout = timeout
         self._pickled = {quarry.claim.id: _pickled(quarry) for quarry in quarries}
         folder.replay(self._take)
+        for chase in self.chases.values():
+            chase.recheck_doubts()
 
     @property
     def examples(self) -> int:
@@ -56,7 +61,8 @@ class Hunter:
             if time.monotonic() - counted > RECOUNT_SECONDS:
                 size, counted = crew.size(), time.monotonic()
             while len(running) < max(size, 1) and (chosen := self._choose()):
-                running[crew.submit(Order(self._pickled[chosen[0]], chosen[1], self._timeout))] = chosen
+                claim_id, job = chosen
+                running[crew.submit(Order(self._pickled[claim_id], job, self._timeout))] = chosen
             if not running:
                 self.finished = True
                 return
@@ -71,7 +77,7 @@ class Hunter:
     def _choose(self) -> tuple[str, Job] | None:
         def claim_on_time(claim_id: str) -> tuple[bool, float]:
             chase = self.chases[claim_id]
-            first_find_is_near = bool(chase.candidates or chase.unshrunk) and not chase.mechanisms and not chase.busy
+            first_find_is_near = chase.awaits_settling and not chase.mechanisms and not chase.busy
             spent = chase.tally.seconds + TICK_SECONDS * len(chase.busy)
             return not first_find_is_near, spent / (BROKEN_SHARE if chase.finds else 1)
 
@@ -81,17 +87,23 @@ class Hunter:
         return None
 
     def _record(self, rows: Sequence[Row]) -> list[Row]:
-        stamped = [row.model_copy(update={"elapsed": math.ceil(1000 * self.elapsed) / 1000}) for row in rows]
+        elapsed = math.ceil(1000 * self.elapsed) / 1000
+        stamped = [row.model_copy(update={"code": self.quarries[row.claim].code, "elapsed": elapsed}) for row in rows]
         self.folder.record(stamped)
         for row in stamped:
             self._take(row)
         return stamped
 
     def _take(self, row: Row) -> None:
+        # The rows of other claims stay in the log, for a run that names them.
         if row.claim not in self.chases:
-            raise ValueError(f"{row.claim!r} is not one of this hunt's claims")
-        self.chases[row.claim].take(row)
-        self.elapsed = max(self.elapsed, row.elapsed)
+            return
+        if row.code == self.quarries[row.claim].code:
+            self.chases[row.claim].take(row)
+            self.elapsed = max(self.elapsed, row.elapsed)
+        else:
+            self.chases[row.claim].inherit(row)
+            self.outdated += row.is_screen
 
 
 def _pickled(quarry: Quarry) -> bytes:

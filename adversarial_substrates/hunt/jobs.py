@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from adversarial_substrates.hunt.rows import Row, Stage
 
 # How many times a screen's time limit each stage gets.
-PATIENCE: dict[Stage, int] = {"unguided": 1, "guided": 1, "confirm": 10, "shrink": 30}
+PATIENCE: dict[Stage, int] = {"unguided": 1, "guided": 1, "confirm": 10, "recheck": 10, "shrink": 30}
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,10 @@ class Explore:
 
 @dataclass(frozen=True)
 class Settle:
-    """Confirm a screened row, or shrink a confirmed one."""
+    """Confirm a screened row, recheck one that an earlier run left in doubt, or shrink a confirmed one."""
 
     row: Row
+    stage: Stage
 
 
 Job = Explore | Settle

@@ -7,21 +7,25 @@ from pydantic import Field
 
 from adversarial_substrates.spec import Spec
 from law_core.claims import Judgement, Outcome
+from law_core.claims.claim import ID_PATTERN
 from law_core.documents import Model
 from law_core.findings import Finding
 
-Stage = Literal["unguided", "guided", "confirm", "shrink"]
+Stage = Literal["unguided", "guided", "confirm", "recheck", "shrink"]
 Failure = Literal["crashed", "hung", "nan"]
 FAILURES: tuple[Failure, ...] = ("crashed", "hung", "nan")
 
 # A fact's margin is infinite, and JSON has no such number.
 WIDEST_MARGIN = 1e6
 LONGEST_EVIDENCE = 2000
+MOST_SECONDS = 1e10
 
 
 class Row(Model):
-    claim: str
-    # A confirmation and a shrink repeat the episode and step of the screen that they follow up.
+    claim: str = Field(pattern=ID_PATTERN)
+    # `Quarry.code` when the row was judged.
+    code: str = ""
+    # The later stages repeat the episode and step of the screen that they follow up.
     episode: int = Field(ge=0)
     step: int = Field(ge=0)
     stage: Stage
@@ -34,9 +38,9 @@ class Row(Model):
     # The scores that a failed conclusion quotes, which tell the halves of a conjunction apart.
     fails_on: tuple[str, ...] = ()
     evidence: str = ""
-    seconds: float = 0.0
+    seconds: float = Field(default=0.0, ge=0, le=MOST_SECONDS)
     # The hunt's own clock, which stands still between runs.
-    elapsed: float = 0.0
+    elapsed: float = Field(default=0.0, ge=0, le=MOST_SECONDS)
     spec: Spec
 
     @property
@@ -46,6 +50,10 @@ class Row(Model):
     @property
     def is_screen(self) -> bool:
         return self.stage in ("unguided", "guided")
+
+    @property
+    def is_find(self) -> bool:
+        return self.outcome == "violated" and not self.is_screen
 
     @property
     def in_scope(self) -> bool:

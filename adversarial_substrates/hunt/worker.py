@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from adversarial_substrates.hunt.jobs import PATIENCE
 from adversarial_substrates.hunt.judging import work
+from adversarial_substrates.hunt.package_code import package_digest
 from adversarial_substrates.hunt.quarry import Quarry
 from adversarial_substrates.hunt.rows import Row
 from adversarial_substrates.hunt.sandbox import Message, Order
@@ -17,6 +18,8 @@ from law_core.errors import InvalidInput
 
 # The limit on anything but judging. It also ends the sandboxes that a killed hunt left on a cluster.
 IDLE_SECONDS = 300
+# Taken now, since the files may change while this process lives.
+PACKAGE = package_digest()
 
 
 def serve() -> None:
@@ -61,4 +64,9 @@ def _opened(pickled: bytes) -> Quarry:
             f"a worker cannot load the claim: {type(error).__name__}: {error}. "
             "Install what your file imports on every worker."
         ) from error
+    if quarry.package != PACKAGE:
+        raise InvalidInput(
+            "a worker has another version of shadowlaw than this hunt. "
+            "Install the same one everywhere, and run the command again."
+        )
     return quarry

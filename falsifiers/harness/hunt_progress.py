@@ -4,7 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import Console
 from rich.live import Live
@@ -19,6 +19,17 @@ LOG_SECONDS = 10
 REDRAW_SECONDS = 0.25
 
 
+def announce(hunter: Hunter, seed: int) -> None:
+    start = f"resuming after {hunter.examples:,} substrates" if hunter.examples else "hunting"
+    print(f"{start} in {hunter.folder.path}, seed {seed}", file=sys.stderr)
+    if hunter.outdated:
+        print(
+            f"{hunter.outdated:,} substrates in its log were judged by another version of the claim, the strategy or "
+            "shadowlaw. They are kept and do not count; finds among them count once they are confirmed again.",
+            file=sys.stderr,
+        )
+
+
 @contextmanager
 def progress(hunter: Hunter) -> Iterator[Callable[[Sequence[Row]], None]]:
     console = Console(stderr=True, force_terminal=None if sys.stderr.isatty() else False)
@@ -28,11 +39,8 @@ def progress(hunter: Hunter) -> Iterator[Callable[[Sequence[Row]], None]]:
     def watch(rows: Sequence[Row]) -> None:
         nonlocal shown
         for row in rows:
-            if row.outcome == "violated" and not row.is_screen:
-                done = "confirmed" if row.stage == "confirm" else "shrunk"
-                console.out(
-                    f"{_clock(row.elapsed)} {row.claim}: {done} {hunter.folder.spec_file(row)}", highlight=False
-                )
+            if news := _news(row, hunter):
+                console.out(f"{_clock(row.elapsed)} {row.claim}: {news}", highlight=False)
         if time.monotonic() - shown >= (REDRAW_SECONDS if live else LOG_SECONDS):
             shown = time.monotonic()
             if live:
@@ -40,11 +48,14 @@ def progress(hunter: Hunter) -> Iterator[Callable[[Sequence[Row]], None]]:
             else:
                 console.out(_status(hunter), highlight=False)
 
-    if live:
-        with live:
-            yield watch
-    else:
+    with live or nullcontext():
         yield watch
+
+
+def _news(row: Row, hunter: Hunter) -> str | None:
+    if row.is_find:
+        return f"{'shrunk' if row.stage == 'shrink' else 'confirmed'} {hunter.folder.spec_file(row)}"
+    return f"rechecked {row.spec.name}: {row.outcome.replace('_', ' ')}" if row.stage == "recheck" else None
 
 
 def _table(hunter: Hunter) -> list[str]:

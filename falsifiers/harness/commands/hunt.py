@@ -4,31 +4,27 @@ import secrets
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from itertools import count
+from dataclasses import replace
 from pathlib import Path
 
 from joblib import cpu_count
 
-import law_core.claims
 from adversarial_substrates.hunt.crews import dask_crew, local_crew
-from adversarial_substrates.hunt.folder import LOG, PLAN, REPORT, Folder, FolderInUse, Plan, open_folder
+from adversarial_substrates.hunt.folder import LOG, PLAN, REPORT, Plan, open_folder, open_unfinished
 from adversarial_substrates.hunt.hunter import Budget, Hunter
-from adversarial_substrates.hunt.quarry import Quarry
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.strategies import RANGES
-from falsifiers.harness import user_code
 from falsifiers.harness.cli import FINDING, NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.hunt_progress import progress
-from falsifiers.harness.own_strategies import portable_strategy
+from falsifiers.harness.hunt_progress import announce, progress
+from falsifiers.harness.quarries import quarries_named
 from falsifiers.harness.report.files import write_report
-from falsifiers.harness.report.hunt import hunt_report, hunt_summary, was_tested
-from falsifiers.harness.report.paths import require_writable
+from falsifiers.harness.report.hunt import hunt_report, was_tested
+from falsifiers.harness.report.hunt_text import hunt_summary
+from falsifiers.harness.report.paths import as_argument, require_writable
 from falsifiers.harness.report.schema import Report
-from falsifiers.harness.targets import claims_named, file_of
-from law_core import limits, thresholds
-from law_core.claims import CLAIMS, Claim
+from falsifiers.harness.targets import file_of
+from law_core import limits
 from law_core.errors import InvalidInput, finite_number, whole_number
 from law_core.store import digest, state_folder
 
@@ -55,42 +51,32 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     budget = _checked_budget(args)
-    names = list(dict.fromkeys(args.claims)) or [claim.id for claim in CLAIMS.values() if claim.reader == "ideal"]
-    claims = claims_named(names)
-    if len(claims) < len(names):
-        raise InvalidInput(f"two of {', '.join(names)} are the same claim. Name it once.")
-    named = {claim.id: name for claim, name in zip(claims, names, strict=True)}
     # As from an unset shell variable. The default in its place would be another hunt than the one asked for.
     for option in ("strategy", "scheduler"):
         if getattr(args, option) == "":
             raise InvalidInput(f"--{option} is empty. Give it a value, or leave it out.")
-    strategy = portable_strategy(args.strategy) if args.strategy else None
-    if strategy is None and args.max_k < thresholds.AVERAGING_K and any(claim.averaging for claim in claims):
-        raise InvalidInput(f"--max-k={args.max_k}: claims about averaging need at least {thresholds.AVERAGING_K}.")
+    wanted = Plan(seed=secrets.randbits(32) if args.seed is None else args.seed, max_k=args.max_k)
+    named = quarries_named(args.claims, args.strategy, wanted.seed, args.max_k)
     ledger = Ledger.find(Path.cwd(), args.ledger)
-    wanted = Plan(
-        seed=secrets.randbits(32) if args.seed is None else args.seed,
-        claims={claim.id: digest(claim.says, _source(named[claim.id]))[:16] for claim in claims},
-        strategy=digest(args.strategy.rpartition(":")[2], _source(args.strategy))[:16] if args.strategy else None,
-        max_k=args.max_k,
-    )
-    inputs = [ledger.path, *(file_of(name) for name in [*names, args.strategy] if name)]
+    inputs = [ledger.path, *(file_of(name) for name in [*named, args.strategy] if name)]
     require_writable([args.json, *(args.out / name for name in (PLAN, LOG) if args.out)], inputs)
 
-    with ExitStack() as stack:
-        folder = stack.enter_context(open_folder(args.out)) if args.out else _own_folder(stack, wanted, args)
+    with open_folder(args.out) if args.out else open_unfinished(_default_stem(args)) as folder:
         # Only now can it be seen that --json names the new folder itself.
         require_writable([args.json])
         seed = folder.adopt(wanted, any_seed=args.seed is None).seed
-        quarries = [Quarry(claim, seed, args.max_k, strategy) for claim in claims]
-        hunter = Hunter(quarries, folder, budget, args.timeout)
+        hunter = Hunter([replace(quarry, seed=seed) for quarry in named.values()], folder, budget, args.timeout)
         folder.reopen()
-        start = f"resuming after {hunter.examples:,} substrates" if hunter.examples else "hunting"
-        print(f"{start} in {folder.path}, seed {seed}", file=sys.stderr)
+        announce(hunter, seed)
         try:
             _hunt(hunter, args)
         finally:
-            report = _close(hunter, claims, named, ledger, seed, args)
+            report = hunt_report(hunter, ledger)
+            # A closed pipe must not cost the files, nor a full disk the summary.
+            try:
+                _show(report, hunter, {quarry.claim.id: name for name, quarry in named.items()}, ledger, args)
+            finally:
+                _save(report, hunter, args.json)
     return _exit_code(report)
 
 
@@ -107,21 +93,10 @@ def _checked_budget(args: Namespace) -> Budget:
     return Budget(examples=whole_number("--examples", args.examples, 1, 10**12))
 
 
-def _source(name: str) -> bytes:
-    """The code that defines a claim or a strategy. Rows that other code judged must not be resumed."""
-    built_in = sorted(Path(law_core.claims.__file__).parent.glob("*.py"))
-    return b"".join(file.read_bytes() for file in ([file_of(name)] if user_code.is_reference(name) else built_in))
-
-
-def _own_folder(stack: ExitStack, wanted: Plan, args: Namespace) -> Folder:
-    """The folder in which this same command was left unfinished, or else a new one."""
-    command = digest(sorted(wanted.claims.items()), wanted.strategy, args.max_k, args.seed, args.minutes, args.examples)
-    for number in count(1):
-        path = state_folder(Path()) / "hunts" / f"{command[:8]}-{number}"
-        if not (path / REPORT).exists():
-            with suppress(FolderInUse):
-                return stack.enter_context(open_folder(path))
-    raise AssertionError
+def _default_stem(args: Namespace) -> Path:
+    """Named after the command as it was typed, so that the same command finds it after an upgrade too."""
+    command = digest(sorted(args.claims), args.strategy, args.max_k, args.seed, args.minutes, args.examples)
+    return state_folder(Path()) / "hunts" / command[:8]
 
 
 def _hunt(hunter: Hunter, args: Namespace) -> None:
@@ -133,19 +108,11 @@ def _hunt(hunter: Hunter, args: Namespace) -> None:
         hunter.run(stack.enter_context(crew), stack.enter_context(progress(hunter)))
 
 
-def _close(
-    hunter: Hunter, claims: Sequence[Claim], named: dict[str, str], ledger: Ledger, seed: int, args: Namespace
-) -> Report:
-    report = hunt_report(hunter, claims, ledger, seed)
-    # A closed pipe must not cost the files, nor a full disk the summary.
-    try:
-        if hunter.examples:
-            options = ["--ledger", str(args.ledger)] if args.ledger else []
-            print(*hunt_summary(report, named, ledger, options), sep="\n")
-            print(f"\n{hunter.examples:,} substrates in {hunter.elapsed:.0f} s, all in {hunter.folder.path / LOG}")
-    finally:
-        _save(report, hunter, args.json)
-    return report
+def _show(report: Report, hunter: Hunter, names: dict[str, str], ledger: Ledger, args: Namespace) -> None:
+    if hunter.examples:
+        options = ["--ledger", as_argument(args.ledger)] if args.ledger else []
+        print(*hunt_summary(report, names, ledger, options), sep="\n")
+        print(f"\n{hunter.examples:,} substrates in {hunter.elapsed:.0f} s, all in {hunter.folder.path / LOG}")
 
 
 def _save(report: Report, hunter: Hunter, json: Path | None) -> None:

@@ -12,6 +12,7 @@ from adversarial_substrates.build import build
 from adversarial_substrates.spec import Spec
 from falsifiers.harness.report import plots
 from falsifiers.harness.report.images import figure_uri
+from falsifiers.harness.report.paths import as_argument
 from falsifiers.harness.report.schema import CheckReport, Report
 from law_core.claims import CLAIMS
 from law_core.errors import InvalidInput
@@ -63,7 +64,7 @@ def _counterexample(claim_id: str, path: Path, checks: Sequence[CheckReport], *,
     try:
         spec = Spec.load(path)
     except InvalidInput as error:
-        return Counterexample(path.stem, evidence, _check_command(str(path), claim_id), remark=str(error))
+        return Counterexample(path.stem, evidence, _check_command(as_argument(path), claim_id), remark=str(error))
     sentence, file, substrate = describe.sentence(spec), f"{spec.name}.json", build(spec)
     plot = caption = remark = ""
     if not sketched:

@@ -1,4 +1,4 @@
-"""Output paths are tried before a long run, so that no result is lost to a typo."""
+"""Paths that a user gave: tried before a long run, and handed back in commands."""
 
 import os
 import tempfile
@@ -6,6 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from law_core.errors import InvalidInput
+
+
+def as_argument(path: str | Path) -> str:
+    """In a form that no command takes for an option."""
+    return f"./{path}" if str(path).startswith("-") else str(path)
 
 
 def require_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
