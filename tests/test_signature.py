@@ -37,6 +37,22 @@ def test_a_linear_gaussian_channel_has_its_textbook_figures():
         assert bound(signature(gaussian_disc(0.9).substrate, 2.0, 1, 0)).disc == pytest.approx(0.9, abs=0.015)
 
 
+@pytest.mark.parametrize("wild", [10, 1e3, 1e6])
+def test_a_floor_that_is_wide_in_one_direction_hides_nothing_in_another(wild):
+    # x_c lies in a direction where the floor is the bare noise.
+    apart = Substrate("apart", lambda u: np.column_stack([u.x_c, wild * u.spread]), (-1, 1), noise=0.5, k=1)
+    moments = signature(apart, 1.0, 3, 0)
+    for bound in (resolution.at_most, resolution.at_least):
+        assert bound(moments).cont == pytest.approx(cont_through_gaussian(0.5), abs=0.02)
+
+
+def test_a_heavy_tailed_floor_does_not_cancel_into_a_signal():
+    wild = Substrate(
+        "wild", lambda u: np.column_stack([u.x_c + 1e6 * u.spread, u.x_d]), (-1, 1), (-1, 1), 1e-3, 1, "cauchy"
+    )
+    assert resolution.at_most(signature(wild, 2.0, 1, 0)) == pytest.approx((0, 1), abs=0.01)
+
+
 def test_a_rare_sub_unit_makes_a_lumpy_floor():
     rare = Substrate("rare", lambda u: (u.spread > 2.326)[:, None], x_d=(-1, 1), noise=1e-3, k=10)
     assert signature(rare, 1.0, 3, 0).lumpiness == pytest.approx(1 / (0.01 * 10), rel=0.1)

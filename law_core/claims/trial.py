@@ -13,6 +13,9 @@ from law_core.signature.moments import Signature, signature
 from law_core.store import Store
 from law_core.substrate import Substrate
 
+# Past this, the floors of a wide substrate on a long grid are computed again for each claim.
+MOST_KEPT_VALUES = 2**26
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -39,6 +42,9 @@ class Trial:
 
     def signature(self, lam: float) -> Signature | None:
         """The sub-unit's moments, or None where they cannot be had."""
-        if lam not in self._signatures:
-            self._signatures[lam] = signature(self.substrate, lam, self.effort.refinement, self.protocol.seed)
-        return self._signatures[lam]
+        if lam in self._signatures:
+            return self._signatures[lam]
+        moments = signature(self.substrate, lam, self.effort.refinement, self.protocol.seed)
+        if sum(kept.floors.size for kept in self._signatures.values() if kept) < MOST_KEPT_VALUES:
+            self._signatures[lam] = moments
+        return moments

@@ -7,7 +7,7 @@ import numpy as np
 
 from law_core import thresholds
 from law_core.arrays import Floats
-from law_core.signature.moments import Signature, pooled, widths_and_axes
+from law_core.signature.moments import Signature, once, pooled, widths_and_axes
 from law_core.threads import single_threaded
 
 # A reading that changes this much from one point of the grid to the next has met a carrier too fast for it.
@@ -38,6 +38,7 @@ def share(signature: Signature) -> float:
     return max(0.0, float(1 - np.mean((readings - x) ** 2 + variances) / np.mean(x**2)))
 
 
+@once
 def gap(signature: Signature) -> float:
     """The least gap between two classes in floor-widths, along Fisher's direction and at their worst x_c."""
     gaps = []

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,7 +25,10 @@ MAX_UNITS = 2**26
 MAX_STATE_VALUES = 2**24
 
 
-@dataclass(frozen=True)
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
 class Signature:
     """Moments on a (class, x_c) grid, in noise widths, with x_c rescaled to [−1, 1]."""
 
@@ -56,6 +61,19 @@ class Signature:
     def with_level_floor(self) -> "Signature":
         """As if the floor did not vary with x_c."""
         return replace(self, floors=np.broadcast_to(self.floors.mean(axis=1, keepdims=True), self.floors.shape))
+
+
+def once(measure: Callable[[Signature], Value]) -> Callable[[Signature], Value]:
+    """Several claims ask the same of one signature. The answer is kept for as long as the signature is."""
+    answers: WeakKeyDictionary[Signature, Value] = WeakKeyDictionary()
+
+    @wraps(measure)
+    def remembered(signature: Signature) -> Value:
+        if signature not in answers:
+            answers[signature] = measure(signature)
+        return answers[signature]
+
+    return remembered
 
 
 def _half(points: int) -> Array:
