@@ -1,6 +1,6 @@
 """Validation of what users hand to `Substrate`, and of what their functions hand back."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -38,8 +38,8 @@ def constants(value: object) -> dict[str, float]:
 def uniform_range(x_c: object) -> tuple[float, float] | None:
     if x_c is None:
         return None
-    ends = [finite_number("x_c", end) for end in islice(x_c, 3)] if isinstance(x_c, Iterable) else []
-    if len(ends) != 2 or ends[0] >= ends[1]:
+    ends = [finite_number("x_c", end) for end in islice(x_c, 3)] if np.iterable(x_c) else []
+    if len(ends) != 2 or not 0 < ends[1] - ends[0] < np.inf:
         raise InvalidInput(f"x_c={x_c!r}: give a range (low, high) with low < high, or None.")
     return ends[0], ends[1]
 
@@ -48,7 +48,7 @@ def classes(x_d: object) -> tuple[Any, ...] | None:
     if x_d is None:
         return None
     listed = []
-    if isinstance(x_d, Iterable) and not isinstance(x_d, str | set):
+    if np.iterable(x_d) and not isinstance(x_d, str | set):
         listed = at_most("x_d", x_d, limits.MAX_CLASSES)
     values = tuple(value.item() if isinstance(value, np.generic) else value for value in listed)
     if not all(isinstance(value, str) for value in values):
@@ -106,7 +106,7 @@ def _result(what: str, function: Callable[..., ArrayLike], *args: object) -> Arr
             returned = function(*args)
     except (InvalidInput, MemoryError):
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InvalidInput(f"{what} raised {type(error).__name__}: {error}") from error
     return _real_array(f"{what}'s result", returned)
 

@@ -28,18 +28,22 @@ class Document(Model):
     def load(cls, path: Path) -> Self:
         where = f"{cls.kind_of_file} {path}"
         try:
-            if path.stat().st_size > limits.MAX_DOCUMENT_BYTES:
+            # A pipe or a device has no size to ask for.
+            with path.open("rb") as stream:
+                content = stream.read(limits.MAX_DOCUMENT_BYTES + 1)
+            if len(content) > limits.MAX_DOCUMENT_BYTES:
                 raise InvalidInput(f"it is over the limit of {limits.MAX_DOCUMENT_BYTES:,} bytes")
-            data = json.loads(path.read_bytes())
+            data = json.loads(content)
         except (OSError, ValueError, RecursionError) as error:
             raise InvalidInput(f"cannot read the {where}: {error}") from error
         return cls.parse(data, where)
 
     @classmethod
     def parse(cls, data: object, where: str) -> Self:
-        version = data.get("version") if isinstance(data, dict) else None
+        key = cls.model_fields["version"].alias or "version"
+        version = data.get(key) if isinstance(data, dict) else None
         if type(version) is not int or version < 1:
-            raise InvalidInput(f'the {where} has no "version" number, so it is not a {cls.kind_of_file}.')
+            raise InvalidInput(f'the {where} has no "{key}" number, so it is not a {cls.kind_of_file}.')
         if version > cls.current_version:
             raise InvalidInput(
                 f"the {where} has format version {version}, and this release reads up to "
@@ -52,7 +56,7 @@ class Document(Model):
             raise InvalidInput(f"the {where} is not valid. " + "; ".join(problems)) from error
 
     def save(self, path: Path) -> None:
-        write_text(path, self.model_dump_json(indent=2) + "\n")
+        write_text(path, self.model_dump_json(indent=2, by_alias=True) + "\n")
 
 
 def write_text(path: Path, text: str) -> None:

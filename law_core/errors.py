@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any
@@ -22,11 +23,14 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
 
 
 def finite_number(name: str, value: object, least: float = -math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+    number = math.nan
+    with suppress(OverflowError):
+        number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else number
+    if not math.isfinite(number):
         raise InvalidInput(f"{name}={value!r}: give a finite number.")
-    if float(value) < least:
+    if number < least:
         raise InvalidInput(f"{name}={value!r}: give a number of at least {least:g}.")
-    return float(value)
+    return number
 
 
 def at_most(name: str, values: Iterable[Any], most: int) -> list[Any]:

@@ -1,7 +1,9 @@
 """What a sweep measures: the λ grid, the rows per cell and the seed (§3.7)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from law_core import limits
 from law_core.errors import InvalidInput, at_most, finite_number, whole_number
@@ -32,7 +34,7 @@ def _thousandths(lam: float) -> int:
 
 
 def _grid(lambdas: object) -> tuple[float, ...]:
-    if isinstance(lambdas, str) or not isinstance(lambdas, Iterable):
+    if isinstance(lambdas, str) or not np.iterable(lambdas):
         raise InvalidInput(f"lambdas={lambdas!r}: give a sequence of numbers, such as (0, 1, 2).")
     given = at_most("lambdas", lambdas, limits.MAX_LAMBDAS)
     grid = tuple(sorted(abs(finite_number("lambda", lam, least=0)) for lam in given))

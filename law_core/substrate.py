@@ -77,6 +77,8 @@ class Substrate:
         sampler_for(self.population)
         if not callable(self.subunit):
             raise InvalidInput(f"subunit={self.subunit!r}: give a function of one argument, the units.")
+        if self.sizes is not None and not callable(self.sizes):
+            raise InvalidInput(f"sizes={self.sizes!r}: give a function of the units, or None.")
         if self.twin is not None and not (isinstance(self.twin, Substrate) and self.twin.x_c):
             raise InvalidInput(f"twin={self.twin!r}: give a Substrate that has an x_c, or None.")
         if not self.variables:

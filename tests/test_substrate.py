@@ -1,4 +1,5 @@
 import itertools
+import sys
 
 import numpy as np
 import pytest
@@ -72,6 +73,10 @@ def test_spawned_streams_differ_from_the_cells_and_from_each_other():
         ({"x_d": itertools.count()}, "more than 64 values"),
         ({"basis": np.broadcast_to(1.0, (10**6, 2))}, "the limit is 16,384"),
         ({"basis": np.broadcast_to(1.0, (10**4, 10**4))}, "the limit is 50,000,000"),
+        ({"x_c": (-1e308, 1e308)}, "low < high"),
+        ({"x_d": np.array(1)}, "different classes"),
+        ({"sizes": 3}, "give a function"),
+        ({"noise": float("nan")}, "finite"),
         ({"noise": -1}, "at least 0"),
         ({"k": 0}, "k=0"),
         ({"k": 10**9}, "from 1 to 65,536"),
@@ -101,6 +106,7 @@ def test_bad_arguments_are_refused_by_name(fields, message):
         ({"subunit": lambda u: ring(u) - ring(u).mean() + 1e-3 * u.rng.random((len(u.x_c), 1))}, "the other rows"),
         ({"subunit": lambda u: ring(u) @ u.rng.normal(size=(3, 8))}, "once for a whole batch"),
         ({"subunit": lambda u: ring(u) + u.rng.normal() + u.rng.normal(size=(len(u.x_c), 3))}, "for a whole batch"),
+        ({"subunit": lambda u: sys.exit(0)}, "raised SystemExit"),
         ({"subunit": lambda u: u.nothing}, "raised AttributeError"),
         ({"population": lambda rng, shape: np.random.default_rng().random(shape)}, "population uses unseeded"),
         ({"population": lambda rng, shape: rng.random(3)}, "population returned shape"),
@@ -120,6 +126,8 @@ def test_a_wrong_function_gets_a_message_that_says_so(fields, message):
         ({"lambdas": (0, -1)}, "at least 0"),
         ({"lambdas": (0, 1, 1.0001)}, "share a random stream"),
         ({"lambdas": itertools.count()}, "more than 200 values"),
+        ({"lambdas": (0, 10**400)}, "finite"),
+        ({"lambdas": np.array(1)}, "give a sequence"),
         ({"n": 10**9}, "n=1000000000"),
         ({"seed": -1}, "seed=-1"),
     ],
