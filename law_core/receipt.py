@@ -39,7 +39,12 @@ class Frozen(Model):
         return self
 
     def changed_constants(self, substrate: Substrate, protocol: Protocol) -> list[str]:
-        now = constants_of(substrate, protocol)
+        # A threshold or a probe setting that a later release adds does not void the receipts before it.
+        now = {
+            name: value
+            for name, value in constants_of(substrate, protocol).items()
+            if name in self.constants or not name.startswith(("threshold.", "probe."))
+        }
         return [
             f"{name} was {self.constants.get(name, 'unset')} and is {now.get(name, 'unset')}"
             for name in sorted({*self.constants, *now})

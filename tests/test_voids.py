@@ -44,6 +44,12 @@ def test_a_sound_study_trips_nothing(reader):
     assert outcome(Study(RING, SMALL, receipt=Study(RING, SMALL).freeze({})), reader) == ("gates_hold", "")
 
 
+def test_a_threshold_that_is_newer_than_the_receipt_does_not_void_it(monkeypatch):
+    receipt = Study(RING, SMALL).freeze({})
+    monkeypatch.setattr(thresholds, "OF_A_LATER_CLAIM", 0.5, raising=False)
+    assert voids.frozen(Study(RING, SMALL, receipt=receipt)).truth
+
+
 def test_a_missing_record_leaves_no_verdict():
     records = [check.run() for check in checks_of(Study(RING, SMALL), ["frozen"], claims=()) if check.kind != "audit"]
     assert all(leg_of(records[:i] + records[i + 1 :], "frozen") is None for i in range(len(records)))
