@@ -1,7 +1,12 @@
-"""Every speed benchmark in one run: `python -m benchmarks`. It needs the machine to itself."""
+"""Every speed benchmark in one run: `python -m benchmarks`. It needs the machine to itself.
+
+It ends with the goals that were missed, and exits with 1 if there are any.
+"""
 
 import subprocess
 import sys
+
+from benchmarks.goals import MISSED
 
 SPEED = (
     "frozen_slate",
@@ -9,12 +14,23 @@ SPEED = (
     "start_up",
     "check_speed",
     "recorded_table",
-    "scaling",
+    "linear_jobs",
+    "interfaces",
     "hunt_speed",
     "hunt_from_empty",
     "hunt_memory",
 )
 
+missed = []
 for name in SPEED:
     print(f"\n== {name}", flush=True)
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
+    # A child inherits its parent's peak memory, so each benchmark starts from this small process.
+    with subprocess.Popen([sys.executable, "-um", f"benchmarks.{name}"], stdout=subprocess.PIPE, text=True) as child:
+        for line in child.stdout:
+            print(line, end="", flush=True)
+            if MISSED in line:
+                missed.append(f"{name}: {line.strip()}")
+    if child.returncode:
+        missed.append(f"{name}: it failed, with exit code {child.returncode}")
+print("\n== goals", *missed or ["All were met."], sep="\n")
+raise SystemExit(bool(missed))

@@ -3,6 +3,7 @@
 import sys
 import tempfile
 
+from benchmarks.goals import at_least
 from benchmarks.measuring import PYTEST, measure
 
 
@@ -10,9 +11,10 @@ def main():
     plain = measure([sys.executable, "-m", "benchmarks.plain_protocol"])
     print(f"plain protocol          {plain}", flush=True)
     with tempfile.TemporaryDirectory() as home:
-        for state in ("cold", "warm"):
+        for state, goal in (("cold", 3.5), ("warm", 25)):
             cost = measure([*PYTEST, "-n", "auto", "-m", "frozen"], home=home)
-            print(f"pytest -m frozen, {state}  {cost}: {plain.seconds / cost.seconds:.1f} times faster", flush=True)
+            gain = plain.seconds / cost.seconds
+            print(f"pytest -m frozen, {state}  {cost}: {gain:.1f} times faster {at_least(gain, goal)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import tempfile
 
+from benchmarks.goals import at_least, at_most
 from benchmarks.measuring import PYTEST, measure
 
 GATE = [*PYTEST, "-n", "auto", "falsifiers"]
@@ -9,9 +10,13 @@ GATE = [*PYTEST, "-n", "auto", "falsifiers"]
 
 def main():
     with tempfile.TemporaryDirectory() as home:
-        for state in ("cold", "warm"):
-            print(f"pytest falsifiers, {state}    {measure(GATE, home=home)}", flush=True)
-    print(f"pytest -m portfolio, cold  {measure([*GATE, '-m', 'portfolio'])}", flush=True)
+        for state, seconds in (("cold", 300), ("warm", 120)):
+            cost = measure(GATE, home=home)
+            busy = at_least(cost.cpu_seconds / cost.seconds, 1.7, " cores")
+            goals = f"{at_most(cost.seconds, seconds, ' s')} {busy} {at_most(cost.peak_mb, 1024, ' MB')}"
+            print(f"pytest falsifiers, {state}    {cost} {goals}", flush=True)
+    cost = measure([*GATE, "-m", "portfolio"])
+    print(f"pytest -m portfolio, cold  {cost} {at_most(cost.seconds, 60, ' s')}", flush=True)
 
 
 if __name__ == "__main__":

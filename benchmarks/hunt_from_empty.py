@@ -2,10 +2,12 @@
 
 import argparse
 import json
+import math
 import tempfile
 from pathlib import Path
 
 from adversarial_substrates.ledger import PACKAGED, Ledger
+from benchmarks.goals import at_most
 from benchmarks.measuring import SHADOWLAW, measure
 from law_core.claims import CLAIMS
 
@@ -32,7 +34,8 @@ def main():
         when = f"{first[claim_id]:5.1f} s" if claim_id in first else "not found"
         print(f"{claim_id:30} {when}{'' if claim_id in refuted else '  (it stands in the packaged ledger)'}")
     found, outside = len(first.keys() & refuted), cost.seconds - rows[-1]["elapsed"]
-    print(f"{found} of {len(refuted)} in a run of {cost}, of which {outside:.1f} s lie outside the hunt's clock")
+    last = outside + max(first.get(claim_id, math.inf) for claim_id in refuted)
+    print(f"{found} of {len(refuted)}, the last after {last:.1f} s with start-up {at_most(last, 60, ' s')}")
 
 
 if __name__ == "__main__":

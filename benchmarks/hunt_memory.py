@@ -10,6 +10,7 @@ from statistics import median
 
 import psutil
 
+from benchmarks.goals import at_most
 from benchmarks.measuring import SHADOWLAW
 
 PERIODS = 10
@@ -35,6 +36,9 @@ def main():
     for period in range(PERIODS):
         controller, workers = zip(*samples[period * len(samples) // PERIODS :][: len(samples) // PERIODS], strict=True)
         print(f"{period + 1:5}  {median(controller):13.0f}  {median(workers):10.0f} {max(workers):6.0f}")
+    totals = [sum(sample) for sample in samples]
+    growth = median(totals[-len(totals) // 4 :]) / median(totals[len(totals) // 4 : len(totals) // 2])
+    print(f"the last quarter holds {growth:.2f} times as much as the second {at_most(growth, 1.1)}")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from benchmarks.goals import at_least
 from benchmarks.measuring import SHADOWLAW, measure
 
 
@@ -22,8 +23,9 @@ def rate(cores, budget):
             os.sched_setaffinity(0, allowed)
         claims = json.loads(Path(folder, "report.json").read_text())["claims"]
     examples = sum(claim["examples"] for claim in claims.values())
-    print(f"{cores} core(s): {examples} substrates in {cost}: {examples / cost.seconds:.1f} a second", flush=True)
-    return examples / cost.seconds
+    speed = examples / cost.seconds
+    print(f"{cores} core(s): {examples} substrates in {cost}: {speed:.1f} a second {at_least(speed, 20 * cores)}")
+    return speed
 
 
 def main():
@@ -31,7 +33,7 @@ def main():
     parser.add_argument("--examples", type=int, default=160, help="for each claim")
     examples = parser.parse_args().examples
     one, two = rate(1, examples), rate(2, examples)
-    print(f"the same work is {two / one:.2f} times faster on two cores")
+    print(f"the same work is {two / one:.2f} times faster on two cores {at_least(two / one, 1.8)}")
 
 
 if __name__ == "__main__":

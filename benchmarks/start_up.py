@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+from benchmarks.goals import at_most
 from benchmarks.measuring import PYTEST, SHADOWLAW, measure
 
 REPEATS = 15
@@ -21,10 +22,10 @@ def main():
             {name: measure(command, cwd=project).seconds for name, command in commands.items()} for _ in range(REPEATS)
         ]
     best = {name: min(run[name] for run in runs) for name in commands}
-    print(f"shadowlaw --help: {best['help']:.3f} s")
+    added = 1000 * (best["with"] - best["without"])
+    print(f"shadowlaw --help: {best['help']:.3f} s {at_most(best['help'], 0.3, ' s')}")
     print(
-        f"an unrelated pytest run: {best['without']:.3f} s, "
-        f"and {1000 * (best['with'] - best['without']):+.0f} ms with the plugin"
+        f"an unrelated pytest run: {best['without']:.3f} s; the plugin adds {added:.0f} ms {at_most(added, 30, ' ms')}"
     )
 
 
