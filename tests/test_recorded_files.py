@@ -4,22 +4,14 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from recorded_tables import position
+from recorded_tables import load, position
 
 from law_core import InvalidInput
 from law_core.recorded import sizes
 from law_core.recorded.database import confined
-from law_core.recorded.layout import Layout
-from law_core.recorded.sources import read
-from law_core.recorded.table import table_of
 
 FRAME = position(50).round(4)
 CSV = FRAME.to_csv(index=False)
-
-
-def load(source, encoding=None, decimal=None, **names):
-    layout = Layout(**names)
-    return table_of(read(source, layout, encoding, decimal), layout)
 
 
 def saved(folder, text, name="table.csv", encoding="utf-8"):
@@ -39,6 +31,9 @@ SPELLINGS = {
     "decimal commas": FRAME.to_csv(index=False, sep=";", decimal=","),
     "mark and CRLF": "\ufeff" + CSV.replace("\n", "\r\n"),
     "titles": "Recovery by lambda,,,,,\n\nrun 3\n" + CSV,
+    "title that names the columns": "Columns:,lambda,x_c,x_d\nsizes,1,2\n" + CSV,
+    "wide title": "a,b,c,d,e,f,g,h\n" + CSV,
+    "bars": CSV.replace(",", "|"),
     "empty rows": CSV + "\n  \n,,,,,\n",
     "empty column": CSV.replace("\n", ",\n"),
     "spaces": CSV.replace(",", ", "),
@@ -60,6 +55,13 @@ def test_npz_and_parquet_hold_vectors(tmp_path):
     duckdb.from_df(FRAME).project('"lambda", x_c, x_d, [a, b, c] AS v').to_parquet(str(tmp_path / "t.parquet"))
     assert_is_the_frame(load(tmp_path / "t.npz"))
     assert_is_the_frame(load(tmp_path / "t.parquet"))
+
+
+def test_a_parquet_column_of_tags_must_be_ignored(tmp_path):
+    duckdb.from_df(FRAME).project("*, [x_d, 'new'] AS tags").to_parquet(str(tmp_path / "t.parquet"))
+    assert_is_the_frame(load(tmp_path / "t.parquet", ignore="tags"))
+    with pytest.raises(InvalidInput, match=r"'tags' .* --ignore"):
+        load(tmp_path / "t.parquet")
 
 
 def test_another_encoding_must_be_named(tmp_path):
@@ -103,6 +105,9 @@ def test_npz_is_never_unpickled(tmp_path):
         (CSV + "2,0.1,left,,1,1\n", "column 'a' has a missing .* first in row 101"),
         (CSV + "2,0.1,,1,1,1\n", "column 'x_d' has a missing"),
         (CSV + "2,0.1,le", "line 102 does not have the header's 6 columns"),
+        (CSV + "2,0.1,left,1,1,1,1,1\n" * 3, "line 102 does not have"),
+        ("2,0.1,left,1,1,1\n" + CSV, "rows of data above the header, on line 2"),
+        (CSV.split("\n", 1)[1], "no header names lambda"),
         ("lambda;x_c;a\n0;1,250;1\n", "--decimal"),
         (CSV.replace(",a,", ",x_c,"), "more than one column"),
         (CSV.replace("lambda", "spread"), "--lambda-column"),

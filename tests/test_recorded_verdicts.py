@@ -1,37 +1,23 @@
 """Recorded data with known answers, and the mistakes that would fake one."""
 
-import re
-import shlex
-import subprocess
-import sys
-from pathlib import Path
-
+import manual
 import numpy as np
 import pandas as pd
 import pytest
-from recorded_tables import position, quantile_recovery, washed
+from recorded_tables import load, position, quantile_recovery, washed
 
-from falsifiers.harness.checking import exit_code
-from falsifiers.harness.cli import main
+from falsifiers.harness.check_result import exit_code
 from falsifiers.harness.recorded.checking import check_data
 from falsifiers.harness.recorded.summary import data_summary
 from falsifiers.harness.report.schema import Report
 from law_core import InvalidInput
-from law_core.recorded import screening
-from law_core.recorded.layout import Layout
-from law_core.recorded.sources import read
-from law_core.recorded.table import table_of
-
-ROOT = Path(__file__).parents[1]
+from law_core.recorded.ids import without_ids
+from law_core.recorded.leaks import leaks
 
 
 def checked(frame, **options):
     report = check_data(frame, **options)
     return report, report.substrates["data"]
-
-
-def table(frame):
-    return table_of(read(frame, Layout(), None, None), Layout())
 
 
 @pytest.mark.filterwarnings("error")
@@ -66,23 +52,12 @@ def test_guessing_the_commonest_class_recovers_nothing_and_voids_the_run():
     assert (data.ideal.disc[0].low, data.voids, exit_code(report)) == (0, ["void_underpowered"], 2)
 
 
-def test_related_and_duplicated_rows_cannot_be_memorised():
-    copies = pd.concat([washed(100)] * 12, ignore_index=True).drop(columns="x_d")
-    near = copies.assign(c=copies.c + 1e-6 * np.random.default_rng(5).normal(size=len(copies)))
-    fooled = checked(near)[1]
-    assert fooled.ideal.cont[-1].low > 0.1
-    assert any("--group-column" in note for note in fooled.notes)
-    for frame in (copies, near.assign(group=np.arange(len(near)) % 100)):
-        last = checked(frame)[1].recorded.readouts["cont"][-1]
-        assert (last.groups, last.best.low) == (100, 0)
-
-
 @pytest.mark.parametrize(
     "leak",
     [lambda f: 3 - 2 * f.x_c, lambda f: f.x_c.round(1), lambda f: np.exp(f.x_c), lambda f: 7.0 * (f.x_d == "left")],
 )
 def test_a_label_among_the_features_is_found(leak):
-    [found] = screening.leaks(table(washed().assign(extra=leak)))
+    [found] = leaks(load(washed().assign(extra=leak)))
     assert "'extra'" in found
 
 
@@ -90,45 +65,44 @@ def test_a_label_among_the_features_is_found(leak):
 @pytest.mark.parametrize("scale", [1, -180 / np.pi])
 def test_a_label_is_found_where_x_c_itself_was_rounded(scale, decimals):
     frame = washed()
-    [found] = screening.leaks(table(frame.assign(extra=(scale * frame.x_c).round(4), x_c=frame.x_c.round(decimals))))
+    [found] = leaks(load(frame.assign(extra=(scale * frame.x_c).round(4), x_c=frame.x_c.round(decimals))))
     assert "'extra'" in found
 
 
 @pytest.mark.parametrize("noise", [1e-4, 0.01, 0.1])
 def test_a_precise_measurement_of_a_gridded_x_c_is_no_leak(noise):
     frame = washed().assign(x_c=np.arange(1200) % 10)
-    assert screening.leaks(table(frame.assign(extra=frame.x_c + noise * frame.c))) == []
+    assert leaks(load(frame.assign(extra=frame.x_c + noise * frame.c))) == []
 
 
 def test_an_id_under_another_name_is_found_and_a_telling_count_is_not():
     frame, subject = washed(), np.arange(1200) % 60
     reused = frame.assign(subject=subject, x_c=frame.x_c.to_numpy()[subject + 60 * (frame["lambda"] > 0)])
-    assert screening.leaks(table(reused)) == ["feature 'subject' is an id that gives x_c away"]
+    assert leaks(load(reused)) == ["feature 'subject' is an id that gives x_c away"]
     labelled = frame.assign(subject=subject, x_d=frame.x_d.to_numpy()[subject])
-    assert screening.leaks(table(labelled)) == ["feature 'subject' is an id that gives x_d away"]
+    assert leaks(load(labelled)) == ["feature 'subject' is an id that gives x_d away"]
     photons = np.random.default_rng(3).poisson(np.where(frame.x_d == "left", 10, 100))
-    assert screening.leaks(table(frame.assign(photons=photons))) == []
+    assert leaks(load(frame.assign(photons=photons))) == []
 
 
-def test_a_misspelt_column_or_label_is_pointed_out():
-    frame = washed(60).rename(columns={"x_c": "xc"})
-    notes = " ".join(checked(frame.assign(x_d=frame.x_d.where(frame.c > 0, frame.x_d.str.title())))[1].notes)
-    assert "there is no x_c" in notes
-    assert "differ only in case" in notes
+def test_a_misspelt_column_is_pointed_out():
+    assert "there is no x_c" in " ".join(checked(washed(60).rename(columns={"x_c": "xc"}))[1].notes)
 
 
-def swept():
+def sorted_by_x_c():
     return washed().sort_values(["lambda", "x_c"], ignore_index=True)
 
 
 def test_the_clock_of_a_sweep_is_found_in_shuffled_rows():
-    frame = swept().assign(clock=np.random.default_rng(2).uniform(1, 2, 1200).cumsum())
-    [found] = screening.leaks(table(frame.sample(frac=1, random_state=0)))
+    frame = sorted_by_x_c().assign(clock=np.random.default_rng(2).uniform(1, 2, 1200).cumsum())
+    [found] = leaks(load(frame.sample(frac=1, random_state=0)))
     assert "'clock' is a time" in found
 
 
 @pytest.mark.parametrize(
-    "frame", [swept().assign(c=1.7e9 + np.arange(1200) // 3), washed().sort_values("c")], ids=["clock", "sorted"]
+    "frame",
+    [sorted_by_x_c().assign(c=1.7e9 + np.arange(1200) // 3), washed().sort_values("c")],
+    ids=["clock", "sorted"],
 )
 def test_a_column_that_may_be_a_clock_or_a_measurement_is_neither_kept_nor_dropped(frame):
     with pytest.raises(InvalidInput, match="'c' rises or falls"):
@@ -137,10 +111,10 @@ def test_a_column_that_may_be_a_clock_or_a_measurement_is_neither_kept_nor_dropp
 
 def test_a_saved_index_is_no_feature(tmp_path):
     path = tmp_path / "table.csv"
-    units = swept().assign(ensemble=np.arange(1200)).loc[np.arange(1200).repeat(2)].reset_index(drop=True)
+    units = sorted_by_x_c().assign(ensemble=np.arange(1200)).loc[np.arange(1200).repeat(2)].reset_index(drop=True)
     units.sample(frac=1, random_state=0).to_csv(path)
-    assert screening.without_ids(table(path)).feature_names == ["a", "b", "c"]
-    pd.concat([swept(), washed(seed=5)]).to_csv(path)
+    assert without_ids(load(path)).feature_names == ["a", "b", "c"]
+    pd.concat([sorted_by_x_c(), washed(seed=5)]).to_csv(path)
     with pytest.raises(InvalidInput, match="an id that several rows share"):
         check_data(path)
 
@@ -159,7 +133,7 @@ def test_ids_are_left_out_and_counts_are_kept():
     rng = np.random.default_rng(1)
     frame = washed().sort_values("x_c")
     frame = frame.assign(time=np.arange(1200) / 7, n=rng.permutation(1200), photons=rng.poisson(1e4, 1200))
-    assert screening.without_ids(table(frame)).feature_names == ["a", "b", "c", "photons"]
+    assert without_ids(load(frame)).feature_names == ["a", "b", "c", "photons"]
 
 
 @pytest.mark.parametrize(
@@ -170,6 +144,8 @@ def test_ids_are_left_out_and_counts_are_kept():
         ({"x_c": 3.0}, "x_c is constant"),
         ({"x_d": "a"}, "x_d is constant"),
         ({"x_d": ["rare", *["a"] * 1199]}, "class 'rare' .* too rare"),
+        ({"x_d": ["left", "Left", "right"] * 400}, "differ only in case: 'Left', 'left'"),
+        ({"group": ["a", "A", "b"] * 400}, "2 independent groups"),
         ({"a": np.nan}, "missing"),
         ({"a": 1j}, "real numbers"),
         ({"note": "text"}, "--ignore"),
@@ -183,16 +159,19 @@ def test_a_table_that_cannot_be_read_out_is_refused_by_its_cause(changes, messag
 
 
 @pytest.mark.slow
-def test_the_commands_of_the_manual(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    washed().rename(columns={"lambda": "jitter", "x_c": "angle"}).assign(file="a.png").to_csv("runs.csv", index=False)
-    page = (ROOT / "docs/data.md").read_text(encoding="utf-8")
-    for program, *words in map(shlex.split, re.findall(r"^(?:python|shadowlaw) .*", page, re.MULTILINE)):
-        if program == "python":
-            subprocess.run([sys.executable, ROOT / words[0], *words[1:]], check=True)
-        else:
-            main(words)
-            assert "Weakest planted signal" in capsys.readouterr().out
-    digits = Report.model_validate_json(Path("digits.json").read_bytes()).substrates["digits"]
-    assert digits.ideal.cont[0].low > 0.5
-    assert digits.recorded.readouts["disc"][0].groups < digits.n
+def test_the_first_command_of_the_manual(tmp_path):
+    frame = washed().rename(columns={"lambda": "jitter", "x_c": "angle"}).assign(file="a.png")
+    frame.to_csv(tmp_path / "runs.csv", index=False)
+    [printed] = manual.run(manual.block("docs/data.md", "runs.csv"), tmp_path)
+    assert "x_c is not detected above" in printed
+
+
+@pytest.mark.slow
+def test_the_digits_are_as_the_manual_says(tmp_path):
+    (tmp_path / "examples").symlink_to(manual.ROOT / "examples")
+    manual.run(manual.block("docs/data.md", "digits.npz"), tmp_path)
+    digits = Report.model_validate_json((tmp_path / "digits.json").read_bytes()).substrates["digits"]
+    cont, disc = (digits.recorded.readouts[variable] for variable in ("cont", "disc"))
+    assert [one.best.score for one in (cont[0], disc[0], disc[-1])] == pytest.approx([0.93, 0.96, 0.84], abs=0.03)
+    assert (cont[-1].best.low, disc[0].groups) == (0, digits.n // 3)
+    assert digits.verdicts["ideal"] == "undecided"

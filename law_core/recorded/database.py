@@ -4,14 +4,23 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import duckdb
 
 
+class Confined(NamedTuple):
+    database: duckdb.DuckDBPyConnection
+    file: Path
+
+    def query(self, sql: str, **values: Any) -> duckdb.DuckDBPyConnection:
+        """`$file` stands for the file."""
+        return self.database.execute(sql, {"file": str(self.file), **values})
+
+
 @contextmanager
-def confined() -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
-    """A DuckDB that can open one file and nothing else, and that file.
+def confined() -> Iterator[Confined]:
+    """A DuckDB that can open one file and nothing else.
 
     It gets a copy under a name of ours, because it would take a user's name for a pattern or an address.
     """
@@ -21,4 +30,4 @@ def confined() -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
         database.execute("SET enable_progress_bar = false; SET temp_directory = ''")
         database.execute("SET allowed_paths = ?", [[str(copy)]])
         database.execute("SET enable_external_access = false; SET lock_configuration = true")
-        yield database, copy
+        yield Confined(database, copy)

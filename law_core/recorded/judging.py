@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from law_core import gates
 from law_core.findings import Finding, fact
 from law_core.readers import Interval
+from law_core.recorded.layout import flag
 from law_core.recorded.result import Detection, Readout
 from law_core.substrate import Variable
 from law_core.verdicts import Leg
@@ -64,7 +65,7 @@ class Judgement:
 def judge(readouts: Mapping[Variable, Sequence[Readout]], leaks: Sequence[str]) -> Judgement:
     reader = WitnessReader(readouts)
     more = f"; and {len(leaks) - 5} more" if len(leaks) > 5 else ""
-    leaked = f"{'; '.join(leaks[:5])}{more}. Leave such columns out with --ignore."
+    leaked = f"{'; '.join(leaks[:5])}{more}. Leave such columns out with --ignore, or name an id with {flag('group')}."
     voids = {
         "void_label_leak": fact(not leaks, leaked if leaks else "no feature is a copy of a label"),
         # The preflight asks about the witnesses and not about the data, so here their failure does count.

@@ -7,6 +7,10 @@ from law_core.recorded.layout import USUAL_NAMES
 MAX_VALUES = limits.MAX_CELL_VALUES
 # Room for the most values, written out in full.
 MAX_BYTES = 32 * MAX_VALUES
+# In characters: room for the most columns, written out in full.
+MAX_LINE = 2**20
+# Matching up near-copies takes rows² × features steps at one λ: this is about a minute.
+MAX_COMPARISONS = 5e11
 
 
 def limit_shape(rows: int, columns: int) -> None:

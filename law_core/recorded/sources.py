@@ -1,6 +1,7 @@
 """From a file or a data frame to named arrays, each with one row per record."""
 
 import math
+import re
 import shutil
 import zipfile
 import zlib
@@ -20,6 +21,8 @@ from law_core.recorded.layout import Layout, refuse_repeats
 
 Columns = dict[str, Array]
 
+PARQUET = "FROM read_parquet($file, hive_partitioning = false)"
+
 
 def read(source: Path | pd.DataFrame, layout: Layout, encoding: str | None, decimal: str | None) -> Columns:
     if isinstance(source, pd.DataFrame):
@@ -34,7 +37,7 @@ def read(source: Path | pd.DataFrame, layout: Layout, encoding: str | None, deci
             case ".npz":
                 return _npz(source)
             case ".parquet":
-                return _of_frame(_parquet(source))
+                return _of_frame(_parquet(source, layout))
             case ".csv" | ".tsv":
                 return _of_frame(read_delimited(source, layout, encoding, decimal))
     except OSError as error:
@@ -68,17 +71,40 @@ def _value_count(archive: zipfile.ZipFile, name: str) -> int:
     npy = np.lib.format
     with archive.open(name) as member:
         read_header = npy.read_array_header_1_0 if npy.read_magic(member) == (1, 0) else npy.read_array_header_2_0
-        return math.prod(read_header(member)[0])
+        return math.prod(max(length, 1) for length in read_header(member)[0])
 
 
-def _parquet(path: Path) -> pd.DataFrame:
-    with confined() as (database, copy):
-        shutil.copyfile(path, copy)
+def _parquet(path: Path, layout: Layout) -> pd.DataFrame:
+    """Sized by its footer and then by its text before it is loaded, since a small file can unpack to a huge table."""
+    with confined() as duck:
+        shutil.copyfile(path, duck.file)
         try:
             # The footer counts the values inside lists too.
-            [(values,)] = database.execute("SELECT sum(num_values) FROM parquet_metadata(?)", [str(copy)]).fetchall()
+            footer = "SELECT sum(num_values), sum(total_uncompressed_size) FROM parquet_metadata($file)"
+            [(values, size)] = duck.query(footer).fetchall()
             sizes.limit_values(values or 0)
-            return database.execute("SELECT * FROM read_parquet(?, hive_partitioning = false)", [str(copy)]).df()
+            sizes.limit_bytes(size or 0)
+            types = {name: kind for name, kind, *_ in duck.query(f"DESCRIBE {PARQUET}").fetchall()}
+            sizes.limit_shape(1, len(types))
+            parts, features = layout.assign(list(types))
+            used = {*parts.values(), *features}
+            # Columns go by their places, so that no name enters a query.
+            lengths = [
+                f"sum({_text_length(name, kind, f'#{place}')})"
+                for place, (name, kind) in enumerate(types.items(), 1)
+                if name in used and re.search("VARCHAR|BLOB|JSON", kind)
+            ]
+            if lengths:
+                sizes.limit_bytes(sum(filter(None, duck.query(f"SELECT {', '.join(lengths)} {PARQUET}").fetchall()[0])))
+            chosen = ", ".join(f"#{place}" if name in used else "NULL" for place, name in enumerate(types, 1))
+            return duck.query(f"SELECT {chosen} {PARQUET}").df().set_axis(list(types), axis="columns")
         except (duckdb.Error, UnicodeError) as error:
-            cause = str(error).splitlines()[0].replace(str(copy), path.name)
+            cause = str(error).splitlines()[0].replace(str(duck.file), path.name)
             raise InvalidInput(f"cannot read {path} as Parquet: {cause}") from error
+
+
+def _text_length(name: str, kind: str, column: str) -> str:
+    """The footer counts a text once, however many rows repeat it."""
+    if kind not in ("VARCHAR", "JSON", "BLOB"):
+        raise InvalidInput(f"column {name!r} holds {kind[:60]}. Give numbers or labels, or leave it out with --ignore.")
+    return f"{'octet_length' if kind == 'BLOB' else 'strlen'}({column})"

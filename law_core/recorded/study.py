@@ -7,10 +7,13 @@ import numpy as np
 
 from law_core import voids
 from law_core.cells import Cell
-from law_core.recorded import judging, screening
-from law_core.recorded.folds import LEAST_GROUPS, Folds, folds_of, refuse_unreadable
-from law_core.recorded.layout import flag, listed
+from law_core.recorded import judging
+from law_core.recorded.folds import Folds, folds_of, refuse_unreadable
+from law_core.recorded.ids import without_ids
+from law_core.recorded.layout import flag
+from law_core.recorded.leaks import leaks
 from law_core.recorded.reading import Progress, read_out
+from law_core.recorded.relatives import SAY_WHICH
 from law_core.recorded.result import RecordedResult
 from law_core.recorded.scoring import ALPHA
 from law_core.recorded.table import Table
@@ -28,10 +31,9 @@ class RecordedStudy:
 
 def study(table: Table, seed: int, jobs: int | None = None, progress: Progress | None = None) -> RecordedStudy:
     refuse_unreadable(table)
-    table = screening.without_ids(table)
+    table = without_ids(table)
     rows_at = table.rows_by_lambda()
     cells = [folds_of(table, lam, rows, seed) for lam, rows in rows_at.items()]
-    leaks = screening.leaks(table)
     readouts, detection = read_out(cells, table.variables, seed, jobs, progress)
     return RecordedStudy(
         result=RecordedResult(
@@ -43,7 +45,7 @@ def study(table: Table, seed: int, jobs: int | None = None, progress: Progress |
             detection=detection,
             statements={v: judging.statement(v, readouts[v][-1], detection[v]) for v in table.variables},
         ),
-        judgement=judging.judge(readouts, leaks),
+        judgement=judging.judge(readouts, leaks(table)),
         lambdas=list(rows_at),
         samples=[
             sample_of(Cell(table.features[rows], table.x_c[rows], table.classes[rows]), lam)
@@ -67,17 +69,11 @@ def _notes(table: Table, cells: Sequence[Folds]) -> list[str]:
     ]
     if cells[0].lam > 0:
         notes.append(f"no row has λ = 0, so the preflight is taken at λ = {cells[0].lam:g}")
-    if repeated := sum(folds.repeated_rows for folds in cells):
+    if repeated := sum(folds.relatives.duplicates for folds in cells):
         notes.append(f"{repeated:,} rows are duplicates; each stays in its original's fold, and they count once")
-    last = cells[-1]
-    if table.groups is None and LEAST_GROUPS <= (levels := len(np.unique(last.x_c))) <= last.group_count / 2:
-        notes.append(
-            f"{len(last.x_c):,} rows at λ = {last.lam:g} share {levels:,} values of x_c. If those that share one "
-            f"measure the same thing, a witness can memorise it: give x_c's column as {flag('group')} too"
-        )
+    if found := sorted({kind for folds in cells for kind in folds.relatives.found}):
+        notes.append(f"rows that {' or '.join(found)} stay in one fold, and count once. {SAY_WHICH}")
     if "disc" in table.variables:
-        if len({name.casefold() for name in table.class_names}) < len(table.class_names):
-            notes.append(f"labels that differ only in case are separate classes: {listed(table.class_names)}")
         shares = np.bincount(table.classes) / len(table.classes)
         if uneven := voids.imbalance(shares.tolist(), len(table.classes)):
             notes.append(f"the classes are uneven ({uneven}); x_d is scored against always guessing the commonest")

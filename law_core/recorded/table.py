@@ -47,20 +47,15 @@ def table_of(arrays: Mapping[str, Array], layout: Layout) -> Table:
     if all(0 in arrays[name].shape[1:] for name in feature_names):
         raise InvalidInput(f"there is no feature: the only columns in use are {listed(parts.values())}.")
     columns = _filled_rows({name: arrays[name] for name in (*parts.values(), *feature_names)})
-    lam = _spreads(columns[parts["lam"]])
     blocks = {name: columns[name].numbers() for name in feature_names}
+    sizes.limit_shape(len(columns[parts["lam"]].rows), sum(block.shape[1] for block in blocks.values()))
+    lam = _spreads(columns[parts["lam"]])
     names = [
         name if block.shape[1] == 1 else f"{name}[{place}]"
         for name, block in blocks.items()
         for place in range(block.shape[1])
     ]
-    sizes.limit_shape(len(lam), len(names))
-    classes, class_names = columns[parts["x_d"]].labels() if "x_d" in parts else (np.zeros(len(lam), np.int64), [])
-    if len(class_names) > limits.MAX_CLASSES:
-        raise InvalidInput(
-            f"column {parts['x_d']!r} has {len(class_names):,} classes: the limit is {limits.MAX_CLASSES}. "
-            f"If it is continuous, name it with {flag('x_c')}."
-        )
+    classes, class_names = _classes(columns[parts["x_d"]]) if "x_d" in parts else (np.zeros(len(lam), np.int64), [])
     carried: dict[str, Variable] = {"x_c": "cont", "x_d": "disc"}
     table = Table(
         variables=tuple(variable for part, variable in carried.items() if part in parts),
@@ -68,12 +63,18 @@ def table_of(arrays: Mapping[str, Array], layout: Layout) -> Table:
         x_c=columns[parts["x_c"]].number() if "x_c" in parts else np.zeros(len(lam)),
         classes=classes,
         class_names=class_names,
-        groups=columns[parts["group"]].labels()[0] if "group" in parts else None,
+        groups=_groups(columns[parts["group"]]) if "group" in parts else None,
         features=np.hstack(list(blocks.values())),
         feature_names=names,
         rows_given=len(lam),
     )
     return _averaged(table, columns[parts["ensemble"]]) if "ensemble" in parts else table
+
+
+def means_by(codes: Indices, features: Floats) -> Floats:
+    """The mean row for each code."""
+    weights = csr_array((1 / np.bincount(codes)[codes], (codes, np.arange(len(codes)))))
+    return np.asarray(weights @ features)
 
 
 def _filled_rows(arrays: Mapping[str, Array]) -> dict[str, Column]:
@@ -113,6 +114,28 @@ def _spreads(column: Column) -> Floats:
     return rounded[places]
 
 
+def _classes(column: Column) -> tuple[Indices, list[str]]:
+    codes, names = column.labels()
+    if len(names) > limits.MAX_CLASSES:
+        raise InvalidInput(
+            f"column {column.name!r} has {len(names):,} classes: the limit is {limits.MAX_CLASSES}. "
+            f"If it is continuous, name it with {flag('x_c')}."
+        )
+    folded = [name.casefold() for name in names]
+    if alike := [name for name in names if folded.count(name.casefold()) > 1]:
+        raise InvalidInput(
+            f"column {column.name!r} has labels that differ only in case: {listed(alike)}. "
+            "Spell them alike if they are one class, and rename them if they are not."
+        )
+    return codes, names
+
+
+def _groups(column: Column) -> Indices:
+    codes, names = column.labels()
+    # To join two groups by mistake costs a little power, whereas to split one lets a witness memorise it.
+    return pd.factorize(pd.Series(names).str.casefold())[0][codes]
+
+
 def _averaged(table: Table, column: Column) -> Table:
     """One row for each ensemble. An ensemble's name may be used again at another λ."""
     codes, names = column.labels()
@@ -130,14 +153,13 @@ def _averaged(table: Table, column: Column) -> Table:
     note = f"averaged {len(counts):,} ensembles of {least if least == most else f'{least} to {most}'} sub-units"
     if least < thresholds.AVERAGING_K:
         note += f"; the law is about ensembles of {thresholds.AVERAGING_K} or more"
-    weights = csr_array((1 / counts[members], (members, np.arange(len(members)))))
     return replace(
         table,
         lam=table.lam[firsts],
         x_c=table.x_c[firsts],
         classes=table.classes[firsts],
         groups=None if table.groups is None else table.groups[firsts],
-        features=np.asarray(weights @ table.features),
+        features=means_by(members, table.features),
         k=most if least == most else None,
         notes=[*table.notes, note],
     )

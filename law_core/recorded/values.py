@@ -1,12 +1,14 @@
 """One column as numbers or as labels. A value that is missing or is of the wrong kind is refused by its place."""
 
 from dataclasses import dataclass
+from operator import length_hint
 
 import numpy as np
 import pandas as pd
 
 from law_core.arrays import Array, Floats, Indices
 from law_core.errors import InvalidInput
+from law_core.recorded import sizes
 
 # Spellings of "missing" that no one would choose for a class.
 BLANKS = ("", "nan", "NaN", "#N/A")
@@ -76,6 +78,7 @@ class Column:
         ):
             return self.values
         self._refuse_missing(pd.isna(self.values))
+        sizes.limit_values(sum(map(length_hint, filter(np.iterable, self.values.flat))))
         try:
             # DuckDB masks the gaps in a list, and plain stacking would uncover what lies beneath.
             return np.stack(

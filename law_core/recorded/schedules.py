@@ -1,0 +1,75 @@
+"""Clocks and serial numbers, which give a label away through the order in which the work was done."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from law_core.arrays import Array, Floats, Indices
+from law_core.recorded.quantiles import quantiles
+
+# In quantiles. Between unrelated rows, 64% of the steps are longer than this.
+JUMP = 0.2
+# The shares of jumps under which one column follows another, and over which it does not.
+FEW_JUMPS, MANY_JUMPS = 0.15, 0.2
+# The share of x_c's moves at which it turns back: two thirds in a random order, and few in a sweep.
+FEW_TURNS = 0.4
+# A block of one label must have this many rows and values for its shape to show.
+LEAST_ROWS, LEAST_VALUES = 30, 4
+# A block's outer tenth takes up a third of the range of its outer 30% if filled evenly, and twice that under noise.
+ABRUPT = 0.47
+
+
+def one_lambda_at_a_time(values: Floats, cells: Sequence[Indices]) -> bool:
+    spans = sorted((values[rows].min(), values[rows].max()) for rows in cells)
+    return all(end <= start for (_, end), (start, _) in pairwise(spans))
+
+
+def sweeps_repeatedly(x_c: Floats, values: Floats, series: Indices, rng: np.random.Generator) -> bool:
+    """Whether x_c follows the values while they do not follow x_c, even within one series.
+
+    A measurement depends on x_c. Here x_c depends on the column, and returns to each setting at distant values of it.
+    """
+    setting, time = quantiles(x_c, rng), quantiles(values, rng)
+    _, places, ties = np.unique(x_c, return_inverse=True, return_counts=True)
+    middle = (np.cumsum(ties) - ties / 2)[places] / len(x_c)
+    forward = np.mean(np.abs(np.diff(middle[time.argsort()])) > JUMP)
+    if forward >= FEW_JUMPS:
+        return False
+    # A measurement of a gridded x_c may wander over its own setting's share of the rows.
+    widest = max(JUMP, ties.max() / len(x_c))
+    backward = np.mean(np.abs(np.diff(time[np.lexsort((setting, series))])) > widest)
+    return bool(backward > MANY_JUMPS + forward)
+
+
+def seldom_turns(x_c: Floats, values: Floats) -> bool:
+    """Whether x_c keeps its direction from one value to the next, as it would not under the noise of a measurement."""
+    moves = np.sign(np.diff(x_c[values.argsort()]))
+    return bool(np.count_nonzero(np.diff(moves[moves != 0])) < FEW_TURNS * np.count_nonzero(moves))
+
+
+def runs_label_by_label(labels: Array, values: Floats, cells: Sequence[Indices]) -> bool:
+    """Whether the labels fill blocks of values that end abruptly. A measurement thins out towards another label."""
+    tails = []
+    for rows in cells:
+        order = rows[values[rows].argsort()]
+        changes = np.flatnonzero(np.diff(labels[order])) + 1
+        if not 0 < len(changes) < len(rows) / LEAST_ROWS:
+            return False
+        for before, after in pairwise(np.split(values[order], changes)):
+            if before[-1] == after[0]:
+                return False
+            for block in (before[::-1], after):
+                if len(block) < LEAST_ROWS or len(np.unique(block)) < LEAST_VALUES:
+                    return False
+                tenth, more = block[[len(block) // 10, 3 * len(block) // 10]] - block[0]
+                tails.append(tenth / more if more else 1 / 3)
+    return bool(np.mean(tails) < ABRUPT)
+
+
+def responds_to(x_c: Floats, values: Floats, classes: Indices, rng: np.random.Generator) -> bool:
+    """Whether the values vary smoothly with x_c within each class, which may give a measurement abrupt ends too."""
+    order = np.lexsort((quantiles(x_c, rng), classes))
+    means = np.bincount(classes, values) / np.bincount(classes).clip(min=1)
+    within = (values - means[classes])[order]
+    return bool(within[1:] @ within[:-1] > within @ within / 2)
