@@ -3,6 +3,7 @@
 import base64
 from functools import cache
 from html.parser import HTMLParser
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from law_core.protocol import Protocol
 from law_core.samples import ShadowSample
 from law_core.study import Study
 
+STORED = Path(__file__).with_name("stored") / "version-1"
 LEDGER = Ledger.open(PACKAGED)
 AWKWARD_NAMES = [
     "<script>document.title='x'</script>",

@@ -11,6 +11,7 @@ from falsifiers.harness.report import wording
 from falsifiers.harness.report.files import write_report
 from falsifiers.harness.report.html import render
 from falsifiers.harness.report.schema import ClaimReport, PortfolioRow, Report, Verdicts
+from falsifiers.harness.report.summary import summary
 from law_core import verdicts
 from law_core.errors import InvalidInput
 
@@ -132,6 +133,12 @@ def test_audits_deviations_and_registration_are_shown():
     for words in ("λ*_c = 2", "a flag", "512", "[0.500, 0.600]", "prediction frozen beforehand"):
         assert words in page.text
     assert "exploratory" not in page.text
+
+
+def test_the_summary_has_the_size_floors_note_however_it_is_worded():
+    floor = samples.check("void", "S2c", "void_size_floor", "a third are clipped", "holds", "passed")
+    report = Report(complete=True, substrates={"S2c": samples.substrate(notes=["size floor"])}, checks=[floor])
+    assert [line for line in summary(report, suite=True) if line.startswith("S2c:")] == ["S2c: a third are clipped."]
 
 
 def test_the_portfolio_keeps_its_caveats():

@@ -117,9 +117,7 @@ def open_folder(path: Path) -> Iterator[Folder]:
         except Timeout as error:
             raise FolderInUse(f"another hunt is running in {path}. Wait for it, or choose a new --out.") from error
         except UnicodeError as error:
-            raise InvalidInput(
-                f"{str(path)!a} is not UTF-8, as a report needs. Choose a new --out."
-            ) from error
+            raise InvalidInput(f"{str(path)!a} is not UTF-8, as a report needs. Choose a new --out.") from error
         except OSError as error:
             raise InvalidInput(f"cannot write to {path}: {error.strerror or error}") from error
         yield Folder(path, log)

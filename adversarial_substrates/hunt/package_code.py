@@ -11,6 +11,7 @@ BYSTANDERS = ("recorded", "optics", "portfolio", "paper")
 
 
 def package_digest() -> str:
+    """The same for a checkout and for a wheel built from it, on any system."""
     roots = [Path(package.__path__[0]) for package in (law_core, adversarial_substrates)]
     files = [file for root in roots for file in root.rglob("[a-z_]*.py") if file.parent.name not in BYSTANDERS]
     return digest(*sorted(file.read_text("utf-8") for file in files))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from adversarial_substrates.ledger import Ledger
 from falsifiers.harness.expectations import Result
-from falsifiers.harness.report.claims import claim_id_of, claim_report
+from falsifiers.harness.report.claims import claim_report
 from falsifiers.harness.report.schema import CheckReport, PortfolioRow, Report, Verdicts
 from falsifiers.harness.report.substrates import substrate_report
 from law_core import verdicts
@@ -35,7 +35,7 @@ def assemble(
     for result in results:
         if result.record.about:
             by_substrate[result.record.subject].append(result.record)
-        if claim_id := claim_id_of(result):
+        if claim_id := result.record.claim_id:
             by_claim.setdefault(claim_id, []).append(result)
 
     substrates = {

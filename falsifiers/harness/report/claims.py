@@ -10,11 +10,6 @@ from falsifiers.harness.report.schema import ClaimReport
 from law_core.claims import CLAIMS
 
 
-def claim_id_of(result: Result) -> str | None:
-    record = result.record
-    return {"claim": record.name, "search": record.subject, "replay": record.subject}.get(record.kind)
-
-
 def claim_report(claim_id: str, results: Sequence[Result], ledger: Ledger, *, lost_tests: bool = False) -> ClaimReport:
     """A claim is refuted by a violation in this run, and stands only if a search ran and found none."""
     records = [result.record for result in results]
@@ -22,6 +17,7 @@ def claim_report(claim_id: str, results: Sequence[Result], ledger: Ledger, *, lo
     counts: Any = search.data if search else {}
     violations = [record for record in records if record.outcome == "violated"]
     replays = [record for record in records if record.kind == "replay"]
+    wordings = [record.data["says"] for record in records if "says" in record.data]
     recorded = ledger.standing(claim_id)
     survived = search and search.outcome == "holds" and len(replays) == len(ledger.banked(claim_id)) and not lost_tests
 
@@ -31,7 +27,7 @@ def claim_report(claim_id: str, results: Sequence[Result], ledger: Ledger, *, lo
     elif any(result.status == "failed" and result.record.outcome != "violated" for result in results):
         news = "TOO FEW IN SCOPE" if search and search.outcome == "undecided" else "A RECORDED FAILURE IS GONE"
     return ClaimReport(
-        says=CLAIMS[claim_id].says if claim_id in CLAIMS else "",
+        says=str(wordings[0]) if wordings else CLAIMS[claim_id].says if claim_id in CLAIMS else "",
         standing="refuted" if violations else "stands" if survived else "incomplete",
         **{name: counts.get(name, 0) for name in COUNTS},
         counterexamples=[

@@ -1,7 +1,6 @@
 """A claim's counterexamples, with all that a reader who has only the page needs to see and replay them."""
 
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from adversarial_substrates.spec import Spec
 from falsifiers.harness.report import plots
 from falsifiers.harness.report.images import figure_uri
 from falsifiers.harness.report.paths import as_argument
-from falsifiers.harness.report.schema import CheckReport, Report
+from falsifiers.harness.report.schema import Report
 from law_core.claims import CLAIMS
 from law_core.errors import InvalidInput
 from law_core.ideal.effort import SCREEN
@@ -48,19 +47,17 @@ class Counterexample:
 
 
 def counterexamples_of(claim_id: str, report: Report) -> list[Counterexample]:
-    checks = [check for check in report.checks if check.subject == claim_id and check.outcome == "violated"]
     # A search may find again what is already banked.
     paths: dict[str, Path] = {}
     for path in map(Path, report.claims[claim_id].counterexamples):
         paths.setdefault(path.name, path)
     return [
-        _counterexample(claim_id, path, checks, sketched=place < MOST_SKETCHES_PER_CLAIM)
+        _counterexample(claim_id, path, _evidence(path, claim_id, report), sketched=place < MOST_SKETCHES_PER_CLAIM)
         for place, path in enumerate(paths.values())
     ]
 
 
-def _counterexample(claim_id: str, path: Path, checks: Sequence[CheckReport], *, sketched: bool) -> Counterexample:
-    evidence = _evidence(path, checks)
+def _counterexample(claim_id: str, path: Path, evidence: str, *, sketched: bool) -> Counterexample:
     try:
         spec = Spec.load(path)
     except InvalidInput as error:
@@ -85,8 +82,10 @@ def _check_command(file: str, claim_id: str) -> str:
     return shlex.join(["shadowlaw", "check", file, "--claim", claim_id, *quick])
 
 
-def _evidence(path: Path, checks: Sequence[CheckReport]) -> str:
-    for check in checks:
+def _evidence(path: Path, claim_id: str, report: Report) -> str:
+    if hunt := report.claims[claim_id].hunt:
+        return next((found.evidence for found in hunt.mechanisms if found.spec == str(path)), "")
+    for check in (check for check in report.checks if (check.subject, check.outcome) == (claim_id, "violated")):
         if check.kind == "replay" and check.key == path.stem:
             return check.evidence
         if check.kind == "search" and path.name in check.evidence:

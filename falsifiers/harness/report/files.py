@@ -9,7 +9,7 @@ from law_core.documents import write_text
 def write_report(report: Report, json: Path | None, html: Path | None) -> None:
     """The JSON goes first, so that the results are kept even if the page cannot be made."""
     if json:
-        write_text(json, report.to_json())
+        report.save(json)
     if html:
         # matplotlib and Jinja take most of a second to import, which only a page should cost.
         from falsifiers.harness.report.html import render

@@ -1,12 +1,15 @@
 """A JSON report as a CI job's summary: `python -m falsifiers.harness.report.markdown REPORT.json`."""
 
 import argparse
+import io
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.report.schema import Report, Verdicts
+from law_core.errors import InvalidInput
 
 # GitHub drops a summary of over 1 MiB.
 MOST_LISTED = 50
@@ -88,15 +91,14 @@ def _text(value: object) -> str:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description="Print a shadowlaw JSON report as Markdown.")
     parser.add_argument("report", type=Path)
-    path = parser.parse_args(argv).report
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A summary is a UTF-8 file, whatever the runner's locale is.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        report = Report.model_validate_json(path.read_bytes())
-        if report.schema_version > Report.model_fields["schema_version"].default:
-            raise ValueError("a newer format")
-    except (OSError, ValueError) as error:
-        why = error.strerror if isinstance(error, OSError) else "it is not a report that this release can read"
+        report = Report.load(parser.parse_args(argv).report)
+    except InvalidInput as error:
         # On standard output, so that the job's page says why it is empty.
-        print(f"## shadowlaw: no report\n\n{_text(f'{path}: {why}')}")
+        print(f"## shadowlaw: no report\n\n{_text(error)}")
         return NO_ANSWER
     print(*_lines(report), sep="\n")
     return NOTHING_NEW

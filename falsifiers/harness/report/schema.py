@@ -1,15 +1,15 @@
 """The JSON report. docs/formats.md describes each field."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import ClassVar, Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import Field, model_validator
 
 from falsifiers.harness.expectations import Status
 from falsifiers.harness.report.hunt_schema import HuntReport
 from law_core import verdicts
 from law_core.claims import Outcome
-from law_core.documents import Model
+from law_core.documents import Document, Model
 from law_core.readers import Interval, ReaderName
 from law_core.recorded.result import RecordedResult
 from law_core.records import Kind
@@ -46,7 +46,7 @@ class IdealCurves(Model):
 class SubstrateReport(Model):
     description: str = ""
     formula: str = ""
-    lambdas: Sequence[float]
+    lambdas: Sequence[float] = Field(min_length=1)
     n: int | None = None
     k: int | None = None
     noise: float | None = None
@@ -65,6 +65,15 @@ class SubstrateReport(Model):
     shadows: Sequence[ShadowSample] = ()
     # What only recorded data has: its witnesses, learning curve, null and detection limit.
     recorded: RecordedResult | None = None
+
+    @model_validator(mode="after")
+    def _curves_span_the_grid(self) -> Self:
+        curves = [curve for reader in (self.frozen, self.ideal) if reader for curve in (reader.cont, reader.disc)]
+        for families in self.frozen.families.values() if self.frozen else ():
+            curves += [curve for family in families.values() for curve in (family.scores, family.converged)]
+        if any(curve is not None and len(curve) != len(self.lambdas) for curve in curves):
+            raise ValueError("every curve needs one item for each of the lambdas")
+        return self
 
 
 class ClaimReport(Model):
@@ -102,10 +111,10 @@ class CheckReport(Model):
     expected_because: str | None = None
 
 
-class Report(Model):
-    model_config = ConfigDict(populate_by_name=True)
+class Report(Document):
+    kind_of_file: ClassVar[str] = "report"
 
-    schema_version: int = Field(default=1, alias="schema")
+    version: int = Field(default=1, alias="schema")
     # Whether everything that should have run gave an answer. It says nothing about the law.
     complete: bool
     status: str = verdicts.STATUS

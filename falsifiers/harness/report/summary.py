@@ -99,9 +99,9 @@ def _portfolio(title: str, rows: Sequence[PortfolioRow]) -> Iterator[str]:
 
 
 def _news(report: Report) -> Iterator[str]:
-    failed = [check for check in report.checks if check.status == "failed"]
+    failed = [(check, check.evidence.partition("\n")[0]) for check in report.checks if check.status == "failed"]
     problems = [
-        *(f"FAILED {check.subject}, {check.key}: {check.evidence.splitlines()[0]}" for check in failed),
+        *(f"FAILED {check.subject}, {check.key}: {first_line}" for check, first_line in failed),
         *(f"NO ANSWER from {test}: {why}" for test, why in report.lost.items()),
     ]
     yield ""

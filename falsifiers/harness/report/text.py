@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from falsifiers.harness.report.plain_text import paragraph, table
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
+from falsifiers.harness.report.wording import READER_NAMES
 from law_core.readers import Interval
-
-READER_TITLES = {"frozen": "the paper's probes", "ideal": "the ideal reader"}
 
 
 def half_life_text(lam: float | None) -> str:
@@ -24,7 +23,7 @@ def substrate_lines(report: Report) -> Iterator[str]:
             _outcomes("gate", [c for c in checks if c.kind == "gate"]),
             _outcomes("claim", [c for c in checks if c.kind == "claim"]),
             _remarks(substrate),
-            table([("verdict by " + READER_TITLES[reader], verdict) for reader, verdict in substrate.verdicts.items()]),
+            table([(f"verdict by {READER_NAMES[by].lower()}", verdict) for by, verdict in substrate.verdicts.items()]),
         ]
         for lines in filter(None, map(list, sections)):
             yield from [*lines, ""]
