@@ -4,6 +4,7 @@ import json
 import os
 import random
 import resource
+import shlex
 import subprocess
 import sys
 import time
@@ -15,7 +16,6 @@ from adversarial_substrates.hunt.judging import work
 from adversarial_substrates.hunt.quarry import Quarry
 from falsifiers.harness.cli import main
 
-ROOT = Path(__file__).parents[1]
 SUBJECTS = Path(__file__).with_name("hunt_subjects.py")
 SHADOWLAW = [sys.executable, "-m", "falsifiers"]
 
@@ -28,6 +28,8 @@ def hunt(*arguments):
     return main(["hunt", *map(str, arguments)])
 
 
+# Added to a page's command, these end its hunt with the first substrate, which is a known counterexample.
+ONE_FIND = f"lossy-resists --strategy {shlex.quote(own('shifted'))} --minutes 0.001 --jobs 1"
 BOTH = (own("two_ways"), own("true"), "--examples", 48, "--seed", 3, "--jobs", 1)
 
 

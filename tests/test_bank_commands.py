@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
-from hunt_helpers import ROOT, SUBJECTS, contents, own, restricted
+from hunt_helpers import SUBJECTS, contents, own, restricted
+from manual import ROOT
 
 from adversarial_substrates.ledger import PACKAGED, Ledger, bank
 from adversarial_substrates.spec import Channel, Spec

@@ -1,29 +1,18 @@
 """The commands and code of docs/report.md, and the replay commands of a page, as a user would run them."""
 
 import json
-import os
-import re
-import subprocess
-import sys
-from pathlib import Path
 
+import manual
 import pytest
 import report_samples as samples
+from manual import shell
 from report_samples import Page
 
 from falsifiers.harness.report.html import render
 
 pytestmark = pytest.mark.slow
 
-MANUAL = (Path(__file__).parents[1] / "docs" / "report.md").read_text(encoding="utf-8")
-BLOCKS = dict(re.findall(r"```(\w+)\n(.*?)```", MANUAL, re.DOTALL))
-SUITE, CHECK = BLOCKS["sh"].splitlines()
-
-
-def shell(script, folder):
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    environment = os.environ | {"PATH": path}
-    return subprocess.run(["sh", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True)
+SUITE, CHECK = manual.block("docs/report.md", "--law-html").splitlines()
 
 
 def test_pytest_writes_a_page_for_part_of_the_suite(tmp_path):
@@ -41,7 +30,7 @@ def test_check_writes_a_page_and_the_code_redraws_it(tmp_path, monkeypatch):
     (tmp_path / "s1.html").unlink()
     (tmp_path / "docs").mkdir()
     monkeypatch.chdir(tmp_path)
-    exec(BLOCKS["python"], {})
+    exec(manual.block("docs/report.md", "recovery_figure"), {})
     assert (tmp_path / "s1.html").read_text(encoding="utf-8") == written
     assert "S1 under both readers" in (tmp_path / "docs" / "s1.svg").read_text(encoding="utf-8")
 
