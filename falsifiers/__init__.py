@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from falsifiers.harness.check_result import CheckResult
+    from falsifiers.harness.checking import check
     from falsifiers.harness.decorators import law_checks
-    from falsifiers.harness.notebook import CheckResult, check
     from falsifiers.harness.own_claims import claim_checks
 
 __all__ = ["CheckResult", "check", "claim_checks", "law_checks"]
 
-_HOMES = {"CheckResult": "notebook", "check": "notebook", "claim_checks": "own_claims", "law_checks": "decorators"}
+_HOMES = {"CheckResult": "check_result", "check": "checking", "claim_checks": "own_claims", "law_checks": "decorators"}
 
 
 def __getattr__(name: str) -> object:

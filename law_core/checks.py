@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum, auto
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -12,11 +13,23 @@ from law_core.claims import CLAIMS, Claim, Outcome, judge
 from law_core.claims.claim import outcome_of
 from law_core.findings import Finding
 from law_core.readers import READERS, ReaderName
-from law_core.records import About, Kind, Record, check_key
+from law_core.records import About, Kind, Record, check_key, claim_in
 from law_core.study import Study
 
 # Which cells the determinism gate refits without the cache.
 Refits = Literal["none", "last", "all"]
+
+
+class Stage(IntEnum):
+    """The order in which to run checks so that none waits for another, and all processes finish together."""
+
+    # These share the ideal reader's banks, which stay in one process's memory.
+    IDEAL_QUESTION = auto()
+    # Searches, controls and refits, which are the longest.
+    OWN_MEASUREMENT = auto()
+    FROZEN_CELL = auto()
+    IDEAL_CELL = auto()
+    REUSES_CELLS = auto()
 
 
 class Answer(NamedTuple):
@@ -43,6 +56,20 @@ class Check:
     @property
     def key(self) -> str:
         return check_key(self.name, self.reader, self.lam)
+
+    @property
+    def claim_id(self) -> str | None:
+        return claim_in(self.kind, self.subject, self.name)
+
+    @property
+    def stage(self) -> Stage:
+        if self.kind == "cell":
+            return Stage.FROZEN_CELL if self.reader == "frozen" else Stage.IDEAL_CELL
+        if self.kind == "claim" or self.reader == "ideal":
+            return Stage.IDEAL_QUESTION
+        if self.kind in ("void", "gate", "audit") and self.lam is None:
+            return Stage.REUSES_CELLS
+        return Stage.OWN_MEASUREMENT
 
     def run(self) -> Record:
         if self.study:
@@ -177,4 +204,4 @@ def _k_sweep(study: Study, reader: ReaderName) -> Answer:
 
 def _claim(study: Study, claim: Claim) -> Answer:
     judgement = judge(claim, study.trial)
-    return Answer(judgement.outcome, judgement.evidence)
+    return Answer(judgement.outcome, judgement.evidence, {"says": claim.says})

@@ -51,12 +51,21 @@ class Record(Model):
         return check_key(self.name, self.reader, self.lam)
 
     @property
+    def claim_id(self) -> str | None:
+        return claim_in(self.kind, self.subject, self.name)
+
+    @property
     def truth(self) -> bool | None:
         return {"holds": True, "violated": False}.get(self.outcome)
 
 
 def check_key(name: str, reader: ReaderName | None, lam: float | None) -> str:
     return "-".join(part for part in (reader, name, None if lam is None else f"{lam:.10g}") if part)
+
+
+def claim_in(kind: Kind, subject: str, name: str) -> str | None:
+    """The id of the claim that a check is about, if it is about one."""
+    return {"claim": name, "search": subject, "replay": subject}.get(kind)
 
 
 def leg_of(records: Sequence[Record], reader: ReaderName) -> Leg | None:

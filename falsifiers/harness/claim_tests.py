@@ -1,12 +1,15 @@
 """The three tests of a claim: search for a counterexample, replay the banked ones, try the paper's legs."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pytest
+from hypothesis import given
 from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates import describe
@@ -44,6 +47,16 @@ class SearchTest:
         self.specs, self.judge = specs, self._search.judge
         self.check = Check("search", claim.id, "search", self._answer)
 
+    def __call__(self) -> None:
+        """The whole search, for a test that only calls its `check`."""
+        __tracebackhide__ = True
+
+        @given(self.specs)
+        def claim_holds(spec: Spec) -> None:
+            self.judge(spec)
+
+        self.run(claim_holds)
+
     def run(self, test: Callable[[], None]) -> None:
         __tracebackhide__ = True
 
@@ -57,25 +70,27 @@ class SearchTest:
 
     def _answer(self) -> Answer:
         search = self._search
-        counts = {name: getattr(search, name) for name in COUNTS}
+        data = {"says": search.claim.says, **{name: getattr(search, name) for name in COUNTS}}
         tried = f"{search.in_scope} of {search.examples} substrates were in scope"
         if search.counterexample:
             evidence, paths = self._report_counterexample()
-            return Answer("violated", evidence, {**counts, "counterexamples": list(paths)})
+            return Answer("violated", evidence, {**data, "counterexamples": list(paths)})
         if search.in_scope - search.undecided < LEAST_IN_SCOPE:
             return Answer(
                 "undecided",
                 f"{tried} and {search.undecided} of them undecided; a search must decide {LEAST_IN_SCOPE}",
-                counts,
+                data,
             )
-        return Answer("holds", f"{tried}, and none was confirmed to break the claim", counts)
+        return Answer("holds", f"{tried}, and none was confirmed to break the claim", data)
 
     def _report_counterexample(self) -> tuple[str, list[str]]:
         search, claim = self._search, self._search.claim
         assert search.counterexample
         spec, judgement = search.counterexample
         if self._session.ledger.standing(claim.id) == "stands":
-            spec, judgement = shrink(claim, spec, judgement, search.protocol, search.fits)
+            # A user's claim may raise on a simpler spec, which must not cost the find.
+            with suppress(InvalidInput):
+                spec, judgement = shrink(claim, spec, judgement, search.protocol, search.fits)
         path = state_folder(self._session.root) / "finds" / claim.id / f"{spec.name}.json"
         named = claim.id if claim.id in CLAIMS else "FILE.py:NAME"
         try:
@@ -97,26 +112,22 @@ class SearchTest:
         return "\n".join(lines), paths
 
 
-def searches(claims: Sequence[Claim], specs: SearchStrategy[Spec] | None = None) -> pytest.MarkDecorator:
+def search_parameters(claims: Iterable[Claim], *parts: str, specs: SearchStrategy[Spec] | None = None) -> list[Any]:
+    tests = [SearchTest(claim, specs_for(claim) if specs is None else specs) for claim in claims]
+    return [pytest.param(test, id=f"search-{test.check.subject}", marks=marks_for(test.check, parts)) for test in tests]
+
+
+def searches(claims: Sequence[Claim]) -> pytest.MarkDecorator:
     """One search per claim. A claim that needs the slow probes is searched in the deep profile only."""
-    tests = [
-        SearchTest(claim, specs_for(claim) if specs is None else specs)
-        for claim in claims
-        if claim.reader == "ideal" or law_session().deep
-    ]
-    return pytest.mark.parametrize(
-        "search",
-        [
-            pytest.param(test, id=f"search-{test.check.subject}", marks=[*marks_for(test.check), pytest.mark.falsifier])
-            for test in tests
-        ],
-    )
+    affordable = [claim for claim in claims if claim.reader == "ideal" or law_session().deep]
+    return pytest.mark.parametrize("search", search_parameters(affordable, "falsifier"))
 
 
 def _replay(claim: Claim, path: Path) -> Answer:
     spec = Spec.load(path)
     judgement = confirm(claim, build(spec), fits=law_session().fits)
-    return Answer(judgement.outcome, f"{describe.sentence(spec)} {judgement.evidence}", {"spec": str(path)})
+    evidence = f"{describe.sentence(spec)} {judgement.evidence}"
+    return Answer(judgement.outcome, evidence, {"says": claim.says, "spec": str(path)})
 
 
 def replay_checks(claims: Sequence[Claim]) -> list[Check]:

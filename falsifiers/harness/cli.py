@@ -46,20 +46,38 @@ def _run(name: str, parser: argparse.ArgumentParser, argv: Sequence[str]) -> int
 
     command = import_module(f"falsifiers.harness.commands.{name}")
     command.add_arguments(parser)
+    arguments = parser.parse_args(argv)
     try:
-        code: int = command.run(parser.parse_args(argv))
+        code: int = command.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes again on its way out, and would complain of the same pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon_stdout()
         return CLOSED_PIPE
     except InvalidInput as error:
-        print(f"shadowlaw: error: {error}", file=sys.stderr)
-        return NO_ANSWER
-    except Exception:
-        # Python would exit with 1, which a script would take for a finding.
+        return _no_answer(str(error))
+    except MemoryError:
+        return _no_answer("out of memory. Lower n, the number of features or --jobs.")
+    except OSError as error:
+        # Files are refused by name where they are used, so this is the system's fault: a full disk under `>`, say.
+        _abandon_stdout()
+        return _no_answer(str(error))
+    except (Exception, SystemExit):
+        # Python would exit with 1, or with whatever a user's code passed to sys.exit, and either reads as a verdict.
         import traceback
 
         traceback.print_exc()
         return NO_ANSWER
     return code
+
+
+def _no_answer(message: str) -> int:
+    print(f"shadowlaw: error: {message}", file=sys.stderr)
+    return NO_ANSWER
+
+
+def _abandon_stdout() -> None:
+    """Python flushes again on its way out, and would complain of the same failure."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,31 +1,57 @@
 """The end of a pytest run: from test reports to the report, the summary and the exit code."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import pytest
 
+from falsifiers.harness import plugin
 from falsifiers.harness.expectations import Result, Status
 from falsifiers.harness.report.assemble import assemble
 from falsifiers.harness.report.files import write_report
 from falsifiers.harness.report.summary import summary
 from falsifiers.harness.session import law_session
+from law_core.documents import Model
 from law_core.errors import InvalidInput
 from law_core.records import Record
+
+SUITE = Path(__file__).resolve().parents[1]
+
+
+class Attached(Model):
+    """What a law test's report carries to the controller, which collects nothing itself."""
+
+    records: Sequence[Record]
+    module: str
+    # How many law tests the worker saw, selected or not.
+    defined: int
+
+
+def attach(report: pytest.TestReport, item: pytest.Item) -> None:
+    stash = item.config.stash
+    attached = Attached(records=stash[plugin.OUTBOX], module=str(item.path), defined=len(stash[plugin.DEFINED]))
+    # Only built-in types survive the trip from a worker.
+    vars(report)["law"] = attached.model_dump(mode="json")
+    stash[plugin.OUTBOX].clear()
 
 
 def close(session: pytest.Session, reports: Sequence[pytest.TestReport], uncollected: Sequence[str]) -> list[str]:
     """Write the report files, turn a run that learnt nothing red, and return the summary's lines."""
-    results, lost = _sort_out(reports)
+    carried = [(report, Attached(**report.law) if hasattr(report, "law") else None) for report in reports]
+    results, lost = _sort_out(carried)
     lost |= dict.fromkeys(uncollected, "it could not be collected, and may hold law tests")
-    collected = max((getattr(report, "law_collected", 0) for report in reports), default=0)
-    suite = any(getattr(report, "law_suite", False) for report in reports)
+    modules = {Path(own.module).resolve() for _, own in carried if own}
+    suite = any(module.parent == SUITE for module in modules)
+    unanswered = max((own.defined for _, own in carried if own), default=0) > len(results)
+    # The tests of a module that was never read cannot be counted, and --lf reads only those that had a failure.
+    unread = getattr(session.config.option, "lf", False) or (suite and not modules >= set(SUITE.glob("test_*.py")))
     if lost:
         _fail(session, pytest.ExitCode.TESTS_FAILED)
     lines: list[str] = []
     try:
         law = law_session(session.config)
-        answered = [result for test, own in results.items() if test not in lost for result in own]
-        report = assemble(answered, law.ledger, suite=suite, lost=lost, unanswered=collected - len(results))
+        answered = [result for (_, test), own in results.items() if test not in lost for result in own]
+        report = assemble(answered, law.ledger, suite=suite, lost=lost, unanswered=unanswered or unread)
         lines = summary(report, suite=suite) if reports else ["No law test ran."]
         if report.cached_fits:
             lines.insert(-1, f"{report.cached_fits} probe fits came from the cache; --law-no-cache refits them.")
@@ -41,24 +67,28 @@ def _fail(session: pytest.Session, code: pytest.ExitCode) -> None:
         session.exitstatus = code
 
 
-def _sort_out(reports: Sequence[pytest.TestReport]) -> tuple[dict[str, list[Result]], dict[str, str]]:
-    results: dict[str, list[Result]] = {}
+def _sort_out(
+    carried: Sequence[tuple[pytest.TestReport, Attached | None]],
+) -> tuple[dict[tuple[str, str], list[Result]], dict[str, str]]:
+    """The results by module and node id, and by node id why a test gave none."""
+    results: dict[tuple[str, str], list[Result]] = {}
     lost: dict[str, str] = {}
-    for report in reports:
-        records = [Record.model_validate_json(text) for text in getattr(report, "law_records", ())]
-        if why := _why_lost(report, records):
+    for report, own in carried:
+        if own is None:
+            lost[report.nodeid] = "its worker crashed"
+        elif why := _why_lost(report, own.records):
             lost[report.nodeid] = why
         elif report.when == "call":
             reason = getattr(report, "wasxfail", None)
             status: Status = "failed" if report.failed else "xfailed" if report.skipped else "passed"
-            results[report.nodeid] = [Result(record=record, status=status, reason=reason) for record in records]
+            results[own.module, report.nodeid] = [
+                Result(record=one, status=status, reason=reason) for one in own.records
+            ]
     return results, lost
 
 
 def _why_lost(report: pytest.TestReport, records: Sequence[Record]) -> str | None:
     violated = any(record.outcome == "violated" for record in records)
-    if not hasattr(report, "law_records"):
-        return "its worker crashed"
     if report.skipped and not (violated and hasattr(report, "wasxfail")):
         return "it was skipped"
     if report.when != "call":

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 
 from falsifiers.harness import planning, plugin
+from falsifiers.harness.claim_names import claims_named
 from falsifiers.harness.law_tests import parameters
 from falsifiers.harness.planning import ReaderChoice
 from falsifiers.harness.session import law_session
-from falsifiers.harness.targets import Target, claims_named, substrate_named
+from falsifiers.harness.targets import Target, substrate_named
 from law_core.checks import Check
 from law_core.claims import Claim
 from law_core.errors import InvalidInput
@@ -38,6 +39,7 @@ def law_checks(
     if not chosen or len({substrate.name for substrate in chosen}) < len(chosen):
         raise InvalidInput("law_checks needs one or more substrates, each with a name of its own.")
     judged = None if claims is None else claims_named(claims)
+    receipt = planning.file_option("receipt", receipt)
 
     if not plugin.ACTIVE:
         # A notebook or `shadowlaw freeze` wants the module's substrate, perhaps before there is a receipt to read.
@@ -50,7 +52,7 @@ def law_checks(
     session = law_session()
     checks: list[Check] = []
     for substrate in chosen:
-        entry = planning.entry_in(None if receipt is None else session.root / receipt, substrate)
+        entry = planning.entry_in(receipt and session.root / receipt, substrate)
         protocol = planning.protocol_of(lambdas, n, seed, entry)
         study = session.share(planning.study_of(substrate, protocol, entry, session.fits, session.run))
         checks += planning.plan(study, reader, judged, "all" if session.deep else "last")

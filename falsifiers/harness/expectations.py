@@ -31,12 +31,9 @@ class Expectation:
 
 def expectation(check: Check, ledger: Ledger, declared: Mapping[str, str] | None = None) -> Expectation | None:
     """`declared` maps a check's key, or its name for both readers, to the reason why it fails."""
+    refuted = check.claim_id is not None and ledger.standing(check.claim_id) == "refuted"
     if check.kind == "replay":
-        return (
-            Expectation(f"banked against {check.subject}", True)
-            if ledger.standing(check.subject) == "refuted"
-            else None
-        )
+        return Expectation(f"banked against {check.claim_id}", True) if refuted else None
     if declared and (reason := declared.get(check.key) or declared.get(check.name)):
         return Expectation(reason, True)
     if reason := ledger.known_failure(check.subject, check.key):
@@ -52,10 +49,7 @@ def expectation(check: Check, ledger: Ledger, declared: Mapping[str, str] | None
         # A counterexample is built to break a claim, and owes neither the gates nor their preflight.
         if check.kind == "gate" or check.name == "void_underpowered":
             return Expectation(f"banked against {', '.join(banked)}", False)
-    claim_id = {"claim": check.name, "search": check.subject}.get(check.kind)
-    if claim_id and ledger.standing(claim_id) == "refuted":
-        return Expectation(f"{claim_id} is already refuted", False)
-    return None
+    return Expectation(f"{check.claim_id} is already refuted", False) if refuted else None
 
 
 def result_of(record: Record, expected: Expectation | None) -> Result:

@@ -37,27 +37,20 @@ class LawTest:
         return record
 
 
-def marks_for(check: Check, declared: Mapping[str, str] | None = None) -> list[pytest.MarkDecorator]:
-    marks = [getattr(pytest.mark, MARKER)(order=_order(check))]
+def marks_for(
+    check: Check, parts: Iterable[str], declared: Mapping[str, str] | None = None
+) -> list[pytest.MarkDecorator]:
+    marks = [getattr(pytest.mark, MARKER)(stage=check.stage), *(getattr(pytest.mark, part) for part in parts)]
     if expected := expectation(check, law_session().ledger, declared):
         marks.append(pytest.mark.xfail(reason=expected.reason, strict=expected.strict, raises=Violation))
     return marks
-
-
-def _order(check: Check) -> int:
-    """Slow tests that wait for nothing go first, then the cells, then the tests that reuse the cells."""
-    if check.kind in ("control", "search", "replay") or (check.kind == "void" and check.lam is not None):
-        return 0
-    return 1 if check.kind == "cell" else 2
 
 
 def parameters(checks: Iterable[Check], *parts: str, declared: Mapping[str, str] | None = None) -> list[Any]:
     """One pytest parameter per check, marked with the parts of the suite that it belongs to."""
     return [
         pytest.param(
-            LawTest(check, law_session()),
-            id=f"{check.subject}-{check.key}",
-            marks=[*marks_for(check, declared), *(getattr(pytest.mark, part) for part in parts)],
+            LawTest(check, law_session()), id=f"{check.subject}-{check.key}", marks=marks_for(check, parts, declared)
         )
         for check in checks
     ]

@@ -1,16 +1,12 @@
 """`claim_checks`: a user's own claim as pytest tests."""
 
-from functools import partial
-
 import pytest
-from hypothesis import given
 from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.spec import Spec
-from adversarial_substrates.strategies import specs_for
-from falsifiers.harness.claim_tests import SearchTest, replay_checks
-from falsifiers.harness.law_tests import marks_for, parameters
-from falsifiers.harness.targets import claims_named
+from falsifiers.harness.claim_names import claims_named
+from falsifiers.harness.claim_tests import replay_checks, search_parameters
+from falsifiers.harness.law_tests import parameters
 from law_core.claims import Claim
 from law_core.errors import InvalidInput
 
@@ -28,19 +24,5 @@ def claim_checks(
     if specs is not None and not isinstance(specs, SearchStrategy):
         raise InvalidInput(f"specs={specs!r}: give a Hypothesis strategy of Spec objects.")
     chosen = claims_named(claims)
-    searches = [SearchTest(claim, specs_for(claim) if specs is None else specs) for claim in chosen if search]
-    tests = [
-        pytest.param(partial(_run, test), id=f"search-{test.check.subject}", marks=marks_for(test.check))
-        for test in searches
-    ]
-    return pytest.mark.parametrize("check", [*tests, *parameters(replay_checks(chosen))])
-
-
-def _run(search: SearchTest) -> None:
-    __tracebackhide__ = True
-
-    @given(search.specs)
-    def claim_holds(spec: Spec) -> None:
-        search.judge(spec)
-
-    search.run(claim_holds)
+    searches = search_parameters(chosen, specs=specs) if search else []
+    return pytest.mark.parametrize("check", [*searches, *parameters(replay_checks(chosen))])

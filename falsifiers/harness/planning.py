@@ -1,11 +1,13 @@
 """From a user's choices to the checks of one substrate. `check` and `law_checks` both plan here."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from adversarial_substrates.ledger import PROJECT_LEDGER
 from law_core.checks import Answer, Check, Refits, checks_of
 from law_core.claims import Claim
 from law_core.documents import Model
@@ -20,6 +22,10 @@ from law_core.substrate import Substrate
 
 ReaderChoice = Literal["frozen", "ideal", "both"]
 
+PROJECT_RECEIPT = "law-receipt.json"
+# No report may replace these, even in a run that does not read them.
+PROJECT_FILES = (Path(PROJECT_LEDGER), Path(PROJECT_RECEIPT))
+
 
 def protocol_of(lambdas: Sequence[float] | None, n: int | None, seed: int | None, entry: Frozen | None) -> Protocol:
     """What is not given comes from the receipt's entry or, without one, from the paper's frozen run."""
@@ -30,6 +36,14 @@ def protocol_of(lambdas: Sequence[float] | None, n: int | None, seed: int | None
     except InvalidInput as error:
         raise InvalidInput(f"the receipt is not valid. {error}") from error
     return replace(base, **{name: value for name, value in given.items() if value is not None})
+
+
+def file_option(name: str, value: object) -> Path | None:
+    if value is None:
+        return None
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise InvalidInput(f"{name}={value!r}: give the path of a file.")
+    return Path(value)
 
 
 def entry_in(receipt: Path | None, substrate: Substrate) -> Frozen | None:
@@ -51,11 +65,9 @@ def study_of(substrate: Substrate, protocol: Protocol, entry: Frozen | None, fit
 
 
 def readers_of(reader: ReaderChoice) -> Sequence[ReaderName]:
-    if reader == "both":
-        return READERS
-    if reader not in READERS:
+    if not isinstance(reader, str) or reader not in get_args(ReaderChoice):
         raise InvalidInput(f"reader={reader!r}: give 'frozen', 'ideal' or 'both'.")
-    return (reader,)
+    return READERS if reader == "both" else (reader,)
 
 
 def plan(study: Study, reader: ReaderChoice, claims: Sequence[Claim] | None, refits: Refits = "last") -> list[Check]:

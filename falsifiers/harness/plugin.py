@@ -2,12 +2,17 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
+
+if TYPE_CHECKING:
+    from law_core.records import Record
 
 MARKER = "shadowlaw_check"
 PARTS = {
@@ -20,10 +25,12 @@ PARTS = {
 
 # The configs of the runs in progress, innermost last: decorators need one before any fixture exists.
 ACTIVE: list[pytest.Config] = []
-RUN_FOLDER = pytest.StashKey[Path]()
-COLLECTED = pytest.StashKey[int]()
-# JSON records that the running test has published.
-OUTBOX = pytest.StashKey[list[str]]()
+# Where this run's processes share their cells; None if there is no temporary folder.
+RUN_FOLDER = pytest.StashKey[Path | None]()
+# The law tests in the modules that were read, selected or not. Node ids alone can repeat outside pytest's root.
+DEFINED = pytest.StashKey[set[tuple[Path, str]]]()
+# What the running test has published.
+OUTBOX = pytest.StashKey[list["Record"]]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -42,30 +49,45 @@ def pytest_configure(config: pytest.Config) -> None:
         config.addinivalue_line("markers", f"{part}: {meaning}")
     ACTIVE.append(config)
     config.add_cleanup(lambda: ACTIVE.remove(config))
-    config.stash[COLLECTED], config.stash[OUTBOX] = 0, []
+    config.stash[DEFINED], config.stash[OUTBOX], config.stash[RUN_FOLDER] = set(), [], None
     if hasattr(config, "workerinput"):
-        config.stash[RUN_FOLDER] = Path(config.workerinput["shadowlaw_run"])
+        if shared := config.workerinput.get("shadowlaw_run"):
+            config.stash[RUN_FOLDER] = Path(shared)
         return
-    # Only a name so far: the folder is made when a cell is first shared.
-    folder = config.stash[RUN_FOLDER] = Path(tempfile.gettempdir(), f"shadowlaw-{os.urandom(12).hex()}")
-    config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+    with suppress(OSError):
+        # Only a name so far: the folder is made when a law test is first declared.
+        folder = config.stash[RUN_FOLDER] = Path(tempfile.gettempdir(), f"shadowlaw-{os.urandom(12).hex()}")
+        config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
     config.pluginmanager.register(Controller(config))
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    node.workerinput["shadowlaw_run"] = str(node.config.stash[RUN_FOLDER])
+    node.workerinput["shadowlaw_run"] = str(node.config.stash[RUN_FOLDER] or "")
 
 
-def pytest_itemcollected(item: pytest.Item) -> None:
-    item.config.stash[COLLECTED] += item.get_closest_marker(MARKER) is not None
+@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem() -> Generator[None, Any, Any]:
+    # Later hooks never see the tests that a node id or --lf leaves out.
+    made = yield
+    for item in made if isinstance(made, list) else ():
+        if isinstance(item, pytest.Item) and item.get_closest_marker(MARKER):
+            item.config.stash[DEFINED].add((item.path, item.nodeid))
+    return made
+
+
+def pytest_exception_interact(call: pytest.CallInfo[Any], report: pytest.CollectReport | pytest.TestReport) -> None:
+    """A mistake in a decorator's arguments or in the ledger gets its message, and no traceback."""
+    errors = sys.modules.get("law_core.errors")
+    if errors and report.when == "collect" and call.excinfo and call.excinfo.errisinstance(errors.InvalidInput):
+        report.longrepr = str(call.excinfo.value)
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    """Put the long law tests first, since no scheduler knows durations. Other tests keep their places."""
+    """Put the law tests in order of stage, since no scheduler knows durations. Other tests keep their places."""
     marked = [(place, item, mark) for place, item in enumerate(items) if (mark := item.get_closest_marker(MARKER))]
-    by_length = sorted(marked, key=lambda entry: entry[2].kwargs.get("order", 0))
-    for (place, _, _), (_, item, _) in zip(marked, by_length, strict=True):
+    by_stage = sorted(marked, key=lambda entry: entry[2].kwargs.get("stage", 0))
+    for (place, _, _), (_, item, _) in zip(marked, by_stage, strict=True):
         items[place] = item
 
 
@@ -73,11 +95,9 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     if item.get_closest_marker(MARKER):
-        # Only built-in types survive the trip from a worker.
-        outbox = item.config.stash[OUTBOX]
-        in_suite = item.path.resolve().parent == Path(__file__).resolve().parents[1]
-        vars(report).update(law_records=outbox.copy(), law_collected=item.config.stash[COLLECTED], law_suite=in_suite)
-        outbox.clear()
+        from falsifiers.harness.closing import attach
+
+        attach(report, item)
         # A refuted claim may well hold on one substrate. That is a plain pass, and no surprise.
         if report.passed:
             vars(report).pop("wasxfail", None)
@@ -92,15 +112,31 @@ class Controller:
         self._reports: list[pytest.TestReport] = []
         self._uncollected: list[str] = []
         self._summary: list[str] = []
+        self._scheduler: Any = None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        option = self._config.option
+        if option.law_json or option.law_html or option.law_ledger or option.law_seed:
+            from falsifiers.harness.session import vet_options
+
+            vet_options(self._config)
+
+    @pytest.hookimpl(wrapper=True, optionalhook=True)
+    def pytest_xdist_make_scheduler(self) -> Generator[None, Any, Any]:
+        self._scheduler = yield
+        return self._scheduler
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
-        # By default a worker is handed long runs of neighbours, and the slow cells are neighbours.
-        scheduler = getattr(self._config.pluginmanager.getplugin("dsession"), "sched", None)
-        if getattr(scheduler, "maxschedchunk", 0) is None and any(
-            "-cell-" in test or "search-" in test for test in ids
-        ):
-            scheduler.maxschedchunk = 1  # type: ignore[union-attr]
+    def pytest_xdist_node_collection_finished(self) -> None:
+        """Deal law tests one by one: a worker is otherwise handed long runs of neighbours, which are all slow.
+
+        The controller does not collect, so it learns of them from the run's folder. The scheduler has read
+        --maxschedchunk by now, and setting that any earlier would change the runs of unrelated projects.
+        """
+        folder = self._config.stash[RUN_FOLDER]
+        if folder and folder.exists() and getattr(self._scheduler, "maxschedchunk", 0) is None:
+            self._scheduler.maxschedchunk = 1
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -108,7 +144,7 @@ class Controller:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         crashed = report.when not in ("setup", "call", "teardown")
-        if hasattr(report, "law_records") or (crashed and any(seen.nodeid == report.nodeid for seen in self._reports)):
+        if hasattr(report, "law") or (crashed and any(seen.nodeid == report.nodeid for seen in self._reports)):
             self._reports.append(report)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -130,7 +166,7 @@ class Controller:
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
         """A pass that learnt nothing says so."""
         if report.when == "call" and report.passed:
-            for label in ("out_of_scope", "undecided"):
-                if any(f'"outcome":"{label}"' in record for record in getattr(report, "law_records", ())):
-                    return "passed", ".", f"PASSED ({label.replace('_', ' ')})"
+            for record in getattr(report, "law", {}).get("records", ()):
+                if record["outcome"] != "holds":
+                    return "passed", ".", f"PASSED ({record['outcome'].replace('_', ' ')})"
         return None

@@ -8,11 +8,11 @@ from typing import ClassVar
 from filelock import FileLock
 
 from falsifiers.harness import planning
-from falsifiers.harness.checking import run_checks, stores
 from falsifiers.harness.planning import ReaderChoice
 from falsifiers.harness.progress import shown_progress
 from falsifiers.harness.report.schema import SubstrateReport
 from falsifiers.harness.report.substrates import substrate_report
+from falsifiers.harness.running import run_checks, stores
 from falsifiers.harness.workers import run_all
 from law_core import voids
 from law_core.calibration import REHEARSALS, Curves, Power, hurdles, pilot_of, prediction_from, rehearsals_of
@@ -24,8 +24,6 @@ from law_core.receipt import Frozen, Receipt
 from law_core.store import Store
 from law_core.study import Study
 from law_core.substrate import Substrate
-
-PROJECT_RECEIPT = "law-receipt.json"
 
 
 class Calibration(Document):

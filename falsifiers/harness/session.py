@@ -1,5 +1,6 @@
 """What the law tests of one pytest process share: the options, the ledger and the stores."""
 
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pytest
 
 from adversarial_substrates.ledger import Ledger
 from falsifiers.harness import plugin
+from falsifiers.harness.planning import PROJECT_FILES
+from falsifiers.harness.report.paths import require_writable
 from law_core import limits
 from law_core.errors import InvalidInput, whole_number
 from law_core.paper.slate import slate_study
@@ -23,7 +26,10 @@ class LawSession:
         self.seed = whole_number("--law-seed", config.option.law_seed, 0, limits.MAX_SEED)
         # Under --pyargs pytest's root may be site-packages, where nothing must be written.
         self.root = config.rootpath if config.inipath and not config.option.pyargs else config.invocation_params.dir
-        self.run = Store(config.stash[plugin.RUN_FOLDER])
+        if folder := config.stash[plugin.RUN_FOLDER]:
+            with suppress(OSError):
+                folder.mkdir(mode=0o700, exist_ok=True)
+        self.run = Store(folder)
         self.fits = self.run if config.option.law_no_cache else Store(state_folder(self.root) / "cache")
         self._studies: dict[str, Study] = {}
 
@@ -51,7 +57,7 @@ class LawSession:
         return first
 
     def publish(self, record: Record) -> None:
-        self._config.stash[plugin.OUTBOX].append(record.model_dump_json())
+        self._config.stash[plugin.OUTBOX].append(record)
 
 
 _SESSION = pytest.StashKey[LawSession]()
@@ -67,3 +73,13 @@ def law_session(config: pytest.Config | None = None) -> LawSession:
     if _SESSION not in config.stash:
         config.stash[_SESSION] = LawSession(config)
     return config.stash[_SESSION]
+
+
+def vet_options(config: pytest.Config) -> None:
+    """Refuse a bad --law option before the run, whose report would otherwise be lost or replace the ledger."""
+    try:
+        law = law_session(config)
+        kept = [law.ledger.path, *(law.root / name for name in PROJECT_FILES)]
+        require_writable([law.path("law_json"), law.path("law_html")], kept)
+    except InvalidInput as error:
+        raise pytest.UsageError(str(error)) from None

@@ -1,5 +1,6 @@
 """Loading `file.py:name`, the one way in which a user's own code is run."""
 
+import os
 import runpy
 import sys
 from pathlib import Path
@@ -20,11 +21,11 @@ def load(reference: str, wanted: type[Wanted]) -> Wanted:
     The file runs under a name that is no module's, so cloudpickle sends its functions to workers by value.
     """
     file, _, name = (reference, "", "") if reference.endswith(".py") else reference.rpartition(":")
-    path = Path(file)
-    if not path.is_file():
+    # Unlike Path.is_file, this also answers for a name that is too long.
+    if not os.path.isfile(file):  # noqa: PTH113
         raise InvalidInput(f"there is no file {file}.")
     # As `python file.py` would, so that the file can import its neighbours.
-    if (folder := str(path.resolve().parent)) not in sys.path:
+    if (folder := str(Path(file).resolve().parent)) not in sys.path:
         sys.path.insert(0, folder)
     try:
         names = runpy.run_path(file, run_name="shadowlaw_user_code")

@@ -6,7 +6,8 @@ from pathlib import Path
 from statistics import mean, stdev
 
 from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.commands.run_options import PROJECT_FILES, add_run_arguments, planned_run
+from falsifiers.harness.commands.run_options import add_run_arguments, planned_run
+from falsifiers.harness.planning import PROJECT_FILES
 from falsifiers.harness.preregistration import Calibration, calibrate
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.report.plain_text import paragraph, table

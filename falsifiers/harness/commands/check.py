@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
-from falsifiers.harness.commands.run_options import PROJECT_FILES, add_run_arguments
-from falsifiers.harness.notebook import check
+from falsifiers.harness.checking import check
+from falsifiers.harness.commands.run_options import add_run_arguments
+from falsifiers.harness.planning import PROJECT_FILES
 from falsifiers.harness.recorded.options import add_data_arguments, data_options
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.targets import file_of

@@ -1,18 +1,12 @@
 """The options that describe a run, which `check`, `calibrate` and `freeze` share."""
 
 import argparse
-from pathlib import Path
 
-from adversarial_substrates.ledger import PROJECT_LEDGER
 from falsifiers.harness.planning import protocol_of
-from falsifiers.harness.preregistration import PROJECT_RECEIPT
 from falsifiers.harness.targets import substrate_named
 from law_core.catalogue import BUILT_IN
 from law_core.protocol import FROZEN, Protocol
 from law_core.substrate import Substrate
-
-# No report may replace these, even in a run that does not read them.
-PROJECT_FILES = (Path(PROJECT_LEDGER), Path(PROJECT_RECEIPT))
 
 
 def add_run_arguments(parser: argparse.ArgumentParser, *, data: bool = False) -> None:

@@ -1,26 +1,20 @@
-"""`check`, the Python call behind `shadowlaw check`, and the result that it returns."""
+"""What `check` returns: a report that can be printed, plotted, saved and turned into an exit code."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from falsifiers.harness.checking import check_substrate, exit_code, unexpected_voids
-from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.planning import ReaderChoice
-from falsifiers.harness.progress import shown_progress
-from falsifiers.harness.recorded.checking import check_data
+from falsifiers.harness.cli import FINDING, NO_ANSWER, NOTHING_NEW
+from falsifiers.harness.planning import file_option
 from falsifiers.harness.recorded.summary import data_summary
 from falsifiers.harness.report.files import write_report
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.report.plain_text import paragraph
 from falsifiers.harness.report.schema import Report, SubstrateReport
 from falsifiers.harness.report.text import substrate_lines
-from falsifiers.harness.targets import Target, is_data, substrate_named
-from law_core.claims import Claim
-from law_core.errors import InvalidInput
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -71,7 +65,7 @@ class CheckResult:
         return figure
 
     def save(self, *, json: str | Path | None = None, html: str | Path | None = None) -> None:
-        paths = [None if path is None else Path(path) for path in (json, html)]
+        paths = [file_option("json", json), file_option("html", html)]
         require_writable(paths)
         write_report(self.report, *paths)
 
@@ -99,42 +93,23 @@ def _png(figure: "Figure") -> bytes:
     return stream.getvalue()
 
 
-def check(
-    target: "Target | DataFrame",
-    *,
-    lambdas: Sequence[float] | None = None,
-    n: int | None = None,
-    k: int | None = None,
-    seed: int | None = None,
-    reader: ReaderChoice | None = None,
-    receipt: str | Path | None = None,
-    claims: Iterable[Claim | str] | None = None,
-    expected: Mapping[str, str] | None = None,
-    ledger: str | Path | None = None,
-    jobs: int | None = None,
-    cache: bool = True,
-    quiet: bool = False,
-    **columns: Any,
-) -> CheckResult:
-    """Measure a `Substrate`, a `DataFrame` of recorded data, or any TARGET of `shadowlaw check`.
+def exit_code(report: Report) -> int:
+    voids = unexpected_voids(report)
+    failed = {check.kind for check in report.checks if check.status == "failed"}
+    # A failed preflight voids the gates alone: each claim is judged on a premise of its own.
+    if "claim" in failed and set(voids) <= {"void_underpowered"}:
+        return FINDING
+    if voids or not report.complete or not report.checks:
+        return NO_ANSWER
+    return FINDING if failed else NOTHING_NEW
 
-    The options are the command's, and `expected` is that of `law_checks`. Recorded data takes only `seed`,
-    `jobs`, `quiet`, `name` and the names of its columns.
 
-    A violation is a result; only a mistake raises, as `InvalidInput`.
-    """
-    options: dict[str, Any] = {"lambdas": lambdas, "n": n, "reader": reader, "receipt": receipt, "claims": claims}
-    options |= {"expected": expected, "ledger": ledger, "k": k}
-    given = {name: value for name, value in options.items() if value is not None}
-    if is_data(target):
-        if given:
-            raise InvalidInput(f"recorded data has no generator, so these options do not apply: {', '.join(given)}.")
-        source: Any = Path(target) if isinstance(target, str) else target
-        with shown_progress(source.name if isinstance(source, Path) else "data", quiet=quiet) as progress:
-            return CheckResult(check_data(source, seed=seed, jobs=jobs, progress=progress, **columns))
-    substrate = substrate_named(target, given.pop("k", None))
-    if columns:
-        raise InvalidInput(
-            f"{substrate.name} is no recorded data, so these options do not apply: {', '.join(columns)}."
-        )
-    return CheckResult(check_substrate(substrate, seed=seed, jobs=jobs, cache=cache, quiet=quiet, **given))
+def unexpected_voids(report: Report) -> list[str]:
+    tripped = [check for check in report.checks if check.kind == "void" and check.outcome == "violated"]
+
+    def is_expected(subject: str, void: str) -> bool:
+        # A key joins the reader, the void's name and λ with hyphens.
+        statuses = {check.status for check in tripped if check.subject == subject and void in check.key.split("-")}
+        return statuses == {"xfailed"}
+
+    return [void for name, own in report.substrates.items() for void in own.voids if not is_expected(name, void)]
