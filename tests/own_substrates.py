@@ -1,22 +1,27 @@
 """Small substrates with known answers, and ways to run `shadowlaw` on them."""
 
 import json
-import os
+import resource
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import manual
 import numpy as np
 
 from falsifiers.harness.cli import main
 from law_core import Substrate
 
-ROOT = Path(__file__).parents[1]
+SHADOWLAW = [sys.executable, "-m", "falsifiers"]
+PYTEST = [sys.executable, "-m", "pytest", "-q", "--law-json=report.json"]
 SMALL = ["--lambdas", "0,2", "--n", "60"]
 QUICK = {"lambdas": (0, 2), "reader": "ideal", "claims": (), "quiet": True}
 
 PHASE = "np.column_stack([np.cos(2 * (u.x_c + u.spread)), np.sin(2 * (u.x_c + u.spread))])"
 POSITION = "(u.x_c + u.spread)[:, None]"
+
+GATE = "from falsifiers import law_checks\n@law_checks(mine, {})\ndef test_law(check):\n    check()\n"
 
 
 def source(body=PHASE, arguments="x_c=(-1, 1), k=16", preamble=""):
@@ -46,14 +51,39 @@ def position(name="position", **arguments):
 def checked(*argv):
     """The exit code of `shadowlaw check` in the current folder, and its report."""
     code = main(["check", *map(str, argv), "--jobs", "1", "--json", "report.json"])
-    return code, json.loads(Path("report.json").read_text())
+    return code, report_in(".")
 
 
 def statuses(report):
     return {check["key"]: check["status"] for check in report["checks"]}
 
 
-def in_shell(command, folder):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = {**os.environ, "PATH": path, "PYTEST_XDIST_AUTO_NUM_WORKERS": "2"}
-    return subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+def started(command, folder, **limits):
+    """A child with a process group of its own, as a terminal would start it, under limits such as RLIMIT_FSIZE."""
+
+    def prepare():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        for name, most in limits.items():
+            resource.setrlimit(getattr(resource, name), (most, most))
+
+    return subprocess.Popen(
+        list(map(str, command)),
+        cwd=folder,
+        env=manual.environment(PYTHONDONTWRITEBYTECODE="1"),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        start_new_session=True,
+        preexec_fn=prepare,
+    )
+
+
+def finished(command, folder, **limits):
+    """The exit code and all that was printed."""
+    process = started(command, folder, **limits)
+    shown, _ = process.communicate()
+    return process.returncode, shown
+
+
+def report_in(folder):
+    return json.loads(Path(folder, "report.json").read_text("utf-8"))

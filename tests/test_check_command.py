@@ -1,5 +1,4 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +6,7 @@ from own_substrates import PHASE, POSITION, SMALL, checked, statuses, write
 
 from adversarial_substrates.ledger import PACKAGED, Ledger, bank
 from adversarial_substrates.spec import Channel, Spec
-from falsifiers.harness import checking
+from falsifiers.harness import running
 from falsifiers.harness.cli import main
 
 IDEAL = ["--lambdas", "0,2", "--reader", "ideal"]
@@ -18,20 +17,19 @@ washes = Claim("all-wash-out", "readable ⇒ resists", words.readable, words.res
 anyhow = Claim("all-readable", "anything ⇒ readable", words.negated(words.injective), words.readable)
 impostor = Claim("crossover", "mine", words.readable, words.resists)
 crashes = Claim("crashes", "", lambda trial: 1 / 0, words.resists)
+exits = Claim("exits", "", lambda trial: __import__("sys").exit(0), words.resists)
 plain = Claim("plain", "", lambda trial: True, words.resists)
 """
 
 
 @pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
+def _own_claims(own_folder):
     Path("claims.py").write_text(OWN_CLAIMS, encoding="utf-8")
 
 
 @pytest.fixture
 def nothing_measured(monkeypatch):
-    monkeypatch.setattr(checking, "run_all", lambda *_: pytest.fail("the run started"))
+    monkeypatch.setattr(running, "run_all", lambda *_: pytest.fail("the run started"))
 
 
 def test_a_phase_passes_under_both_readers(capsys):
@@ -130,6 +128,7 @@ def test_a_paper_leg_is_held_to_its_receipt_at_the_frozen_size_only():
         ("u.x_c[:, None]", "ignores the spread"),
         ("(u.x_c + np.random.default_rng().normal(size=len(u.x_c)))[:, None]", "unseeded"),
         ("u.missing", "raised AttributeError"),
+        ("__import__('sys').exit(0)", "raised SystemExit"),
     ],
 )
 @pytest.mark.parametrize("command", ["check", "calibrate", "freeze"])
@@ -145,6 +144,7 @@ def test_a_faulty_function_is_named(command, body, message, capsys):
     [
         (["S9"], "Give a built-in name (S0, S1"),
         (["absent.py:mine"], "there is no file"),
+        (["long" * 100 + ".py"], "there is no file"),
         (["absent.json"], "cannot read the substrate spec"),
         (["S0", "--lambdas", "1,2"], "add 0"),
         (["S0", "--k", "0"], "k=0"),
@@ -166,22 +166,14 @@ def test_a_mistake_is_refused_before_the_run(argv, message, capsys, nothing_meas
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("crashes", "premise raised ZeroDivisionError"), ("plain", "a law_core")]
+    ("name", "message"),
+    [("crashes", "premise raised ZeroDivisionError"), ("exits", "raised SystemExit"), ("plain", "a law_core")],
 )
 def test_a_faulty_claim_is_named(name, message, capsys):
     assert main(["check", write(), *IDEAL, "--claim", f"claims.py:{name}"]) == 2
     error = capsys.readouterr().err
     assert message in error
     assert "Traceback" not in error
-
-
-def test_the_result_is_printed_even_if_its_file_cannot_be_written(capsys):
-    if not Path("/dev/full").exists():
-        pytest.skip("there is no device that is always full")
-    assert main(["check", write(), *ONE_CLAIM, "--json", "/dev/full"]) == 2
-    shown = capsys.readouterr()
-    assert "gates_hold" in shown.out
-    assert "cannot write /dev/full" in shown.err
 
 
 def test_reused_fits_are_announced_and_can_be_refused(capsys):

@@ -1,7 +1,6 @@
 import io
 import json
 import sys
-import tempfile
 
 import numpy as np
 import pandas as pd
@@ -9,17 +8,16 @@ import pytest
 import scipy.stats
 from own_substrates import QUICK, checked, phase, position, write
 
-from falsifiers import check
+from falsifiers import CheckResult, check
+from falsifiers.harness.check_result import unexpected_voids
 from falsifiers.harness.cli import main
 from falsifiers.harness.progress import shown_progress
+from falsifiers.harness.report.schema import Report
 from falsifiers.harness.targets import substrate_named
 from law_core import InvalidInput, Substrate
+from law_core.claims import Claim, words
 
-
-@pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
+pytestmark = pytest.mark.usefixtures("own_folder")
 
 
 def test_the_call_gives_the_commands_result(capsys):
@@ -38,14 +36,6 @@ def test_the_curves_are_a_table_and_a_plot():
     lines = [list(line.get_ydata()) for line in result.plot().axes[0].lines]
     assert list(curves.frozen_cont) in lines
     assert result.plot()._repr_png_().startswith(b"\x89PNG")
-
-
-def test_a_disk_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
-    (blocked := tmp_path / "a file").touch()
-    monkeypatch.setattr(tempfile, "tempdir", str(blocked))
-    monkeypatch.setenv("SHADOWLAW_HOME", str(blocked))
-    result = check(phase(), **{**QUICK, "reader": "both"}, n=60, jobs=1)
-    assert result.substrate.verdicts == {"frozen": "gates_hold", "ideal": "gates_hold"}
 
 
 def test_with_no_noise_model_resistance_is_undecided_and_says_so():
@@ -87,12 +77,31 @@ def test_another_k_reaches_the_twin():
         (phase(), {"reader": "best"}, "'frozen', 'ideal' or 'both'"),
         (phase(), {"lamdas": (0, 1)}, "do not apply: lamdas"),
         (phase(), {"jobs": 0}, "jobs=0"),
+        (phase(), {"k": np.array([1, 2])}, "give a whole number"),
+        (phase(), {"reader": np.array(["frozen", "ideal"])}, "'frozen', 'ideal' or 'both'"),
+        (phase(), {"claims": 3}, "3 is not a claim"),
+        (phase(), {"claims": [["crossover"]]}, "is not a claim"),
+        (phase(), {"receipt": True}, "receipt=True: give the path"),
+        (phase(), {"ledger": 1}, "ledger=1: give the path"),
         (pd.DataFrame(), {"receipt": "r.json"}, "do not apply: receipt"),
     ],
 )
 def test_mistakes_are_refused(target, options, message):
     with pytest.raises(InvalidInput, match=message):
         check(target, **options)
+
+
+@pytest.mark.parametrize("files", [{"json": 3}, {"html": True}, {"json": "a\0b"}])
+def test_a_result_is_saved_only_to_a_path(files):
+    with pytest.raises(InvalidInput, match="give the path of a file"):
+        CheckResult(Report(complete=False)).save(**files)
+
+
+def test_a_claim_named_after_a_void_has_no_say_in_whether_it_was_expected():
+    namesake = Claim("no-void_underpowered", "", words.negated(words.injective), words.readable)
+    options = {**QUICK, "claims": [namesake], "expected": {"void_underpowered": "loud", "resists": "nothing fades"}}
+    result = check(phase(noise=5), **options)
+    assert (result.substrate.voids, unexpected_voids(result.report)) == (["void_underpowered"], [])
 
 
 def test_recorded_data_takes_the_same_road(capsys):

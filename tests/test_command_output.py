@@ -1,7 +1,8 @@
 import os
 import subprocess
 
-from benchmarks.measuring import ROOT, SHADOWLAW
+from manual import ROOT
+from own_substrates import SHADOWLAW
 
 
 def test_a_console_without_greek_still_gets_the_result():

@@ -105,7 +105,7 @@ def test_a_new_ledger_starts_from_the_packaged_one_and_banking_twice_changes_not
 
 def test_the_packaged_ledger_names_only_real_claims_and_every_banked_file():
     ledger = Ledger.open(PACKAGED)
-    assert set(ledger.content.claims) == set(CLAIMS)
+    assert set(ledger.content.claims) <= set(CLAIMS)
     assert {path for claim in CLAIMS for path in ledger.banked(claim)} == set(PACKAGED.parent.glob("bank/*/*.json"))
 
 

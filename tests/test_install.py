@@ -8,8 +8,7 @@ import venv
 from pathlib import Path
 
 import pytest
-
-from benchmarks.measuring import ROOT
+from manual import ROOT
 
 pytestmark = pytest.mark.slow
 

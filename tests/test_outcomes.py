@@ -7,11 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from manual import ROOT
 
 from adversarial_substrates.ledger import PACKAGED
 from adversarial_substrates.spec import Channel, Spec
+from falsifiers.harness import closing
 
-ROOT = Path(__file__).parents[1]
 PLUGIN = ("-p", "falsifiers.harness.plugin")
 
 HEADER = """
@@ -31,7 +32,7 @@ def run(pytester, monkeypatch):
 
     def run(marks, body="check()", *options):
         pytester.makepyfile(test_made=f"{HEADER}\n{marks}\ndef test_law(check):\n    {body}\n")
-        how = pytester.runpytest_subprocess if {"-n2", "error"} & set(options) else pytester.runpytest_inprocess
+        how = pytester.runpytest_subprocess if "-n2" in options else pytester.runpytest_inprocess
         result = how(*PLUGIN, "-v", "--law-json=report.json", *options)
         return result, json.loads((pytester.path / "report.json").read_text("utf-8"))
 
@@ -70,10 +71,13 @@ def test_outcomes(run, marks, body, code, complete, shown):
     [
         ("@checks('holds', 'violated')", ["-k", "c0"], 0, False),
         ("@checks('holds', 'violated')", ["-k", "nothing"], 5, False),
+        ("@checks('holds', 'violated')", ["--deselect", "test_made.py::test_law[made-c1]"], 0, False),
+        ("@checks('holds', 'violated')", ["test_made.py::test_law[made-c0]"], 0, False),
         ("@checks('violated', 'holds')", ["-x"], 1, False),
+        ("@checks('violated', 'violated', 'holds')", ["--maxfail=2"], 1, False),
+        ("@checks('holds', 'violated')", ["-x"], 1, True),
         ("@checks('violated', expected={'c0': 'known'})", ["--runxfail"], 1, True),
         ("@checks('holds')", ["-p", "no:xdist", "-p", "no:cacheprovider"], 0, True),
-        ("@checks('holds')", ["-W", "error"], 0, True),
     ],
 )
 def test_options(run, marks, options, code, complete):
@@ -86,11 +90,63 @@ def test_a_crashed_worker_is_red_and_incomplete(run):
     assert (result.ret, report["complete"], list(report["lost"].values())) == (1, False, ["its worker crashed"])
 
 
-def test_a_report_that_cannot_be_written_is_not_green(pytester):
+@pytest.mark.parametrize("option", ["--lf", "--sw"])
+def test_going_on_from_the_last_failure_is_never_complete(run, option):
+    assert run("@checks('holds', 'violated')", "check()", option)[0].ret != 0
+    result, report = run("@checks('violated', 'holds')", "check()", option)
+    assert (result.ret, len(report["checks"]), report["complete"]) == (0, 1, False)
+
+
+def test_a_module_of_the_suite_that_was_left_out_is_owed(run, pytester, monkeypatch):
+    owed, assemble = [], closing.assemble
+    monkeypatch.setattr(closing, "SUITE", pytester.path.resolve())
+    monkeypatch.setattr(closing, "assemble", lambda *a, **k: owed.append(k["unanswered"]) or assemble(*a, **k))
+    pytester.makepyfile(test_other=f"{HEADER}\n@checks('holds')\ndef test_law(check):\n    check()\n")
+    for options in ([], ["--ignore=test_other.py"]):
+        run("@checks('holds')", "check()", *options)
+    assert owed == [False, True]
+
+
+def test_namesakes_outside_the_root_are_both_reported(pytester):
+    test = "\n@checks('{}')\ndef test_law(check):\n    check()\n"
+    files = {"test_first": HEADER + test.format("violated"), "test_second": HEADER + test.format("holds")}
+    pytester.makepyfile(**files)
+    pytester.runpytest_inprocess(
+        *PLUGIN, f"--rootdir={pytester.mkdir('root')}", "--law-json=report.json", *(f"{name}.py" for name in files)
+    )
+    report = json.loads((pytester.path / "report.json").read_text("utf-8"))
+    assert (sorted(check["status"] for check in report["checks"]), report["complete"]) == (["failed", "passed"], True)
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--law-json=law-ledger.json/report.json", "cannot write"),
+        ("--law-json=law-ledger.json", "already uses that file"),
+        ("--law-html=.", "it is a folder"),
+        ("--law-ledger=absent.json", "cannot read the ledger"),
+        ("--law-seed=-1", "give a whole number"),
+    ],
+)
+def test_a_bad_option_is_refused_before_any_test_runs(pytester, option, message):
     pytester.makepyfile(f"{HEADER}\n@checks('holds')\ndef test_law(check):\n    check()\n")
-    result = pytester.runpytest_inprocess(*PLUGIN, f"--law-json={pytester.makefile('.txt', '')}/report.json")
-    assert result.ret == pytest.ExitCode.USAGE_ERROR
-    assert "error: cannot write" in result.stdout.str()
+    (ledger := pytester.path / "law-ledger.json").write_text('{"version": 1}')
+    result = pytester.runpytest_inprocess(*PLUGIN, option)
+    assert (result.ret, result.stdout.str(), ledger.read_text()) == (4, "", '{"version": 1}')
+    assert message in result.stderr.str()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("law", [True, False])
+def test_only_law_tests_are_dealt_one_by_one(pytester, law):
+    pytester.makeconftest(
+        "def pytest_terminal_summary(config):\n"
+        "    print('at most', config.pluginmanager.getplugin('dsession').sched.maxschedchunk)"
+    )
+    unrelated = "import pytest\n@pytest.mark.parametrize('check', [int] * 3, ids=['search-a', 'b-cell-c', 'd'])"
+    marks = f"{HEADER}\n@checks('holds', 'holds', 'holds')" if law else unrelated
+    pytester.makepyfile(f"{marks}\ndef test_it(check):\n    check()\n")
+    assert f"at most {1 if law else 3}" in pytester.runpytest_subprocess(*PLUGIN, "-n1").stdout.str()
 
 
 def test_an_unrelated_project_loads_nothing_heavy_and_sees_nothing(pytester, monkeypatch):

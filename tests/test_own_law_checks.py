@@ -2,8 +2,9 @@ import json
 import re
 import sys
 
+import manual
 import pytest
-from own_substrates import PHASE, POSITION, ROOT, checked, in_shell, phase, position, source, statuses
+from own_substrates import GATE, PHASE, POSITION, checked, phase, position, source, statuses
 
 from falsifiers import law_checks
 from falsifiers.harness import plugin
@@ -11,7 +12,6 @@ from falsifiers.harness.cli import main
 from law_core import InvalidInput
 
 QUICK = "lambdas=(0, 2), reader='ideal', claims=['lossy-resists']"
-GATE = "from falsifiers import law_checks\n@law_checks(mine, {})\ndef test_law(check):\n    check()\n"
 
 
 @pytest.fixture
@@ -75,6 +75,8 @@ def test_an_expectation_can_name_one_substrate_of_several():
         ({"expected": {"resists": " "}}, "give the reason"),
         ({"expected": ["resists"]}, "give a dict"),
         ({"claims": ["nope"]}, "unknown claim"),
+        ({"claims": 3}, "3 is not a claim"),
+        ({"receipt": True}, "give the path of a file"),
         ({"n": 3}, "n=3"),
     ],
 )
@@ -83,6 +85,13 @@ def test_bad_arguments_are_refused_at_import(options, message, under_pytest, mon
         monkeypatch.setattr(plugin, "ACTIVE", [])
     with pytest.raises(InvalidInput, match=message):
         law_checks(phase(request.node.name[-100:]), **options)
+
+
+def test_a_mistake_in_a_test_module_is_red_and_has_no_traceback(pytester):
+    pytester.makepyfile(test_gate=source() + GATE.format("n=3"))
+    result = pytester.runpytest_inprocess("-p", "falsifiers.harness.plugin")
+    assert result.ret == pytest.ExitCode.INTERRUPTED
+    result.stdout.fnmatch_lines(["*ERROR collecting test_gate.py*", "n=3: give a whole number*"], consecutive=True)
 
 
 @pytest.mark.parametrize("substrates", [[], [phase(), phase()]])
@@ -102,31 +111,33 @@ def test_outside_pytest_the_module_loads_before_its_receipt_exists_and_its_test_
 def test_workers_that_import_different_generators_are_caught(tmp_path):
     unseeded = source(f"GAIN * {PHASE}", preamble="GAIN = 1 + np.random.default_rng().random()")
     (tmp_path / "test_gate.py").write_text(unseeded + GATE.format(QUICK))
-    run = in_shell("pytest -n 2", tmp_path)
+    run = manual.shell("pytest -n 2", tmp_path)
     assert run.returncode == 1
     assert "unseeded randomness when it is imported" in run.stdout
 
 
-PAGE = (ROOT / "docs" / "substrates.md").read_text(encoding="utf-8")
-FILES = dict(re.findall(r"^`(\w+\.py)`:\n\n```python\n(.*?)```", PAGE, re.M | re.S))
+FILES = {
+    "ring.py": manual.block("docs/substrates.md", "def subunit"),
+    "test_own_gate.py": manual.block("docs/substrates.md", "@law_checks"),
+}
 
 
 def test_the_page_shows_the_examples_as_they_are():
-    assert {name: (ROOT / "examples" / name).read_text() for name in ("ring.py", "test_own_gate.py")} == FILES
+    assert {name: manual.text(f"examples/{name}") for name in FILES} == FILES
     assert len(FILES["ring.py"].splitlines()) <= 10
 
 
 @pytest.mark.slow
 def test_the_page_and_its_examples_run(tmp_path):
-    [notebook] = set(re.findall(r"```python\n(.*?)```", PAGE, re.S)) - set(FILES.values())
-    for name, text in {**FILES, "notebook.py": notebook}.items():
+    for name, text in {**FILES, "notebook.py": manual.block("docs/substrates.md", "result.curves")}.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
-    commands = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S)).splitlines()
-    shown = ""
-    for command in [*commands, "python notebook.py"]:
-        run = in_shell(command, tmp_path)
-        assert run.returncode == 0, f"{command}\n{run.stdout}{run.stderr}"
-        shown += run.stdout
+    commands = [
+        manual.block("docs/substrates.md", "--html ring.html"),
+        manual.block("docs/substrates.md", "test_own_gate.py\n"),
+        manual.block("docs/substrates.md", "shadowlaw calibrate"),
+        "python notebook.py",
+    ]
+    shown = "".join(manual.run("".join(commands), tmp_path))
     assert re.search(r"\d+ passed, \d+ xfailed", shown)
     assert "held to its receipt" in shown
     assert "<html" in (tmp_path / "ring.html").read_text(encoding="utf-8")

@@ -1,6 +1,5 @@
 import json
 import shlex
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +21,7 @@ RECEIPT = Path("law-receipt.json")
 HELD = ["--receipt", RECEIPT, "--reader", "frozen"]
 
 
-@pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
+pytestmark = pytest.mark.usefixtures("own_folder")
 
 
 def run(command, target, *options):

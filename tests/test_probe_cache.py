@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from manual import ROOT
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import scale
 
-from benchmarks.measuring import ROOT
 from law_core import InvalidInput
 from law_core.cells import Cell
 from law_core.frozen import probes, scores
