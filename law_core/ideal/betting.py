@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 
 from law_core.arrays import Floats
 
@@ -80,5 +80,5 @@ def bound(blocks: Sequence[Losses], alpha: float, *, lower: bool) -> float:
         return hardest
     # Step outwards by the solver's tolerance, so that rounding never narrows the interval.
     tolerance = 2e-4
-    root = brentq(surplus, easiest, hardest, xtol=tolerance)
+    root = scipy.optimize.brentq(surplus, easiest, hardest, xtol=tolerance)
     return max(0.0, root - tolerance) if lower else min(1.0, root + tolerance)

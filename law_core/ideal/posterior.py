@@ -1,7 +1,7 @@
 """Leave-one-out posteriors over a bank of clean shadows."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 
 from law_core.arrays import Floats
 from law_core.errors import InvalidInput
@@ -38,8 +38,8 @@ def posterior_means(clean: Floats, observed: Floats, targets: Floats, noise: flo
         for start in range(0, count, step):
             rows = np.arange(start, min(start + step, count))
             log_weights = queries[rows] @ bank
-            if far[rows].any():
-                log_weights[far[rows]] = -0.5 * cdist(observed[rows[far[rows]]], clean, "sqeuclidean")
+            if (direct := far[rows]).any():
+                log_weights[direct] = -0.5 * scipy.spatial.distance.cdist(observed[rows[direct]], clean, "sqeuclidean")
             diagonal = (rows - start, rows)
             own = log_weights[diagonal]
             log_weights[diagonal] = -np.inf

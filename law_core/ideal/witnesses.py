@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from law_core.arrays import Floats
+from law_core.threads import single_threaded
 
 # A witness learns from (shadows, targets) and returns its estimator.
 Estimator = Callable[[Floats], Floats]
@@ -15,7 +16,9 @@ PENALTIES = np.logspace(-6, 5, 12)
 
 
 def _fitted(model: Any, shadows: Floats, targets: Floats) -> Estimator:
-    model.fit(shadows, targets)
+    # Again, since the import of scikit-learn may have just brought more thread pools.
+    with single_threaded():
+        model.fit(shadows, targets)
     return lambda fresh: np.asarray(model.predict(fresh)).reshape(len(fresh), -1)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 from scipy.special import airy, j1
 
 from law_core.arrays import Floats
@@ -34,7 +34,7 @@ class SizeTable:
 
     @cached_property
     def _spline(self) -> Callable[[Floats], Floats]:
-        return CubicSpline(self._knots, self._profile(self._knots))
+        return scipy.interpolate.CubicSpline(self._knots, self._profile(self._knots))
 
     def __call__(self, sizes: Floats) -> Floats:
         values = self._spline(sizes)

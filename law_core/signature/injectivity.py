@@ -1,7 +1,7 @@
 """Whether one sub-unit with no spread sends different states to clean shadows that lie well apart."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 from scipy.special import ndtr
 
 from law_core import thresholds
@@ -60,7 +60,7 @@ def _gap_and_crowding(curves: Floats, steps_apart: int, scale: float) -> tuple[f
     shadows, least, confusion = curves.reshape(count * points, -1), np.inf, 0.0
     for start in range(0, len(shadows), ROWS_PER_CHUNK):
         rows, later = np.arange(start, min(start + ROWS_PER_CHUNK, len(shadows))), np.arange(start, len(shadows))
-        distances = cdist(shadows[rows], shadows[start:])
+        distances = scipy.spatial.distance.cdist(shadows[rows], shadows[start:])
         next_class = (rows // points + 1) * points
         distances[later < np.minimum(rows + max(steps_apart, 1), next_class)[:, None]] = np.inf
         least = distances.min(initial=least)

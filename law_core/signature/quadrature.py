@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import scipy
 from scipy.special import ndtr
-from scipy.stats import rankdata
 
 from law_core import arguments
 from law_core.arrays import Array, Floats
@@ -71,7 +71,7 @@ def _is_independent(substrate: Substrate) -> bool:
     """Whether an ensemble's mean rank, and its mean distance from the middle rank, vary as 1/K of one member's."""
     k = min(substrate.k, 256)
     xi = substrate.draw_population(spawned(0, "independence"), (2048, k))
-    ranks = rankdata(xi).reshape(xi.shape) / xi.size
+    ranks = scipy.stats.rankdata(xi).reshape(xi.shape) / xi.size
     # On 2,048 ensembles either variance is known to 3%.
     return all(
         math.isclose(k * part.mean(axis=1).var(), part.var(), rel_tol=0.2, abs_tol=1e-9)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist
+import scipy
 from scipy.special import softmax
 
 from law_core.arrays import Array, Floats
@@ -120,7 +120,9 @@ def _log_densities(points: Floats, means: Floats, widths: Floats, axes: Floats) 
         offsets = (chunk @ frames).reshape(len(chunk), *centres.shape)
         offsets -= centres
         squares = np.einsum("pgs,pgs->ps", offsets, offsets)
-        yield -0.5 * (cdist(chunk, means, "sqeuclidean") - squares if idle else squares) - log_volumes
+        if idle:
+            squares = scipy.spatial.distance.cdist(chunk, means, "sqeuclidean") - squares
+        yield -0.5 * squares - log_volumes
 
 
 def _idle(widths: Floats) -> int:
