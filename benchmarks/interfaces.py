@@ -20,7 +20,7 @@ class Size(NamedTuple):
     rows: int
 
 
-SMALL, USUAL = Size(200, 16, 4, 1000), Size(2000, 64, 64, 10_000)
+SMALL, USUAL = Size(200, 16, 16, 1000), Size(2000, 64, 64, 10_000)
 
 SUBJECT = """
 import numpy as np
