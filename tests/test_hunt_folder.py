@@ -134,6 +134,19 @@ def test_each_thing_that_judges_a_row_changes_its_code(tmp_path):
     assert code(f"{shutil.copy(SUBJECTS, tmp_path / 'moved.py')}:true") == quarry.code
 
 
+def test_so_does_an_edit_to_a_neighbour_that_the_claims_file_imports(tmp_path):
+    def code_with(name, text):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+        return quarries_named(["mine.py"], None, 0, 64)["mine.py"].code
+
+    first = code_with("mine.py", "from hunt_subjects import true\ndef later():\n    import near")
+    edits = [("near.py", "from far.away import limit"), ("far/away.py", "limit = 1"), ("far/away.py", "limit = (")]
+    codes = [first, *(code_with(*edit) for edit in edits)]
+    assert len(set(codes)) == 4
+    assert code_with("unrelated.py", "limit = 3") == codes[-1]
+
+
 def test_a_worker_of_another_version_judges_nothing():
     order = Order(cloudpickle.dumps(Quarry(subjects.true, 0, 64, package="a later release")), Explore(0, (), 1), 60)
     with closing(Sandboxes()) as sandboxes, pytest.raises(InvalidInput, match="another version of shadowlaw"):

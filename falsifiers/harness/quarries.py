@@ -1,7 +1,9 @@
 """The claims and the strategy that a user names, in a form that a hunt can send to its workers."""
 
+import ast
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -40,10 +42,27 @@ def portable_strategy(reference: str) -> Callable[[], SearchStrategy[Any]]:
     return partial(_load, file.resolve(), file.read_bytes(), _name_in_file(reference))
 
 
-def _own_code(reference: str | None) -> tuple[bytes, str] | None:
-    if reference and user_code.is_reference(reference):
-        return file_of(reference).read_bytes(), _name_in_file(reference)
-    return None
+def _own_code(reference: str | None) -> tuple[object, ...]:
+    """What defines a user's object: its name, its file, and the neighbours that the file imports at any remove."""
+    if not (reference and user_code.is_reference(reference)):
+        return ()
+    files = [file_of(reference).resolve()]
+    folder = files[0].parent
+    for file in files:
+        for module in _imports(file):
+            found = {*folder.glob(f"{module}.py"), *folder.glob(f"{module}/**/*.py")}
+            files += sorted(filter(Path.is_file, found - set(files)))
+    return _name_in_file(reference), *(file.read_bytes() for file in files)
+
+
+def _imports(file: Path) -> Iterator[str]:
+    # A package may hold a file that is never imported and does not parse.
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                yield node.module.partition(".")[0]
 
 
 def _name_in_file(reference: str) -> str:
