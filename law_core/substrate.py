@@ -138,11 +138,12 @@ class Substrate:
         return self.width if self.basis is None else np.shape(self.basis)[1]
 
     def is_random(self, lam: float) -> bool:
-        """Whether a sub-unit draws from `units.rng` at this λ."""
+        """Whether a sub-unit draws from `units.rng` at this λ, or spawns a stream from it."""
         units = self.trial_units(lam)
-        before = units.rng.bit_generator.state
+        bits = units.rng.bit_generator
+        before = bits.state, repr(bits.seed_seq)
         self.evaluate(units)
-        return bool(units.rng.bit_generator.state != before)
+        return (bits.state, repr(bits.seed_seq)) != before
 
     def features(self, coefficients: Floats) -> Floats:
         return coefficients if self.basis is None else coefficients @ np.asarray(self.basis)

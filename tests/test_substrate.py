@@ -107,8 +107,10 @@ def test_bad_arguments_are_refused_by_name(fields, message):
         ({"subunit": lambda u: ring(u) @ u.rng.normal(size=(3, 8))}, "once for a whole batch"),
         ({"subunit": lambda u: ring(u) + u.rng.normal() + u.rng.normal(size=(len(u.x_c), 3))}, "for a whole batch"),
         ({"subunit": lambda u: sys.exit(0)}, "raised SystemExit"),
+        ({"subunit": lambda u: ring(u) + np.random.default_rng(0).normal(size=(len(u.x_c), 3))}, "seeded inside"),
         ({"subunit": lambda u: u.nothing}, "raised AttributeError"),
         ({"population": lambda rng, shape: np.random.default_rng().random(shape)}, "population uses unseeded"),
+        ({"population": lambda rng, shape: np.random.default_rng(0).random(shape)}, "a seed of its own"),
         ({"population": lambda rng, shape: rng.random(3)}, "population returned shape"),
         ({"basis": np.ones((2, 5))}, "one row per coefficient"),
     ],
@@ -155,3 +157,11 @@ def test_draws_that_use_a_varying_length_of_the_stream_are_not_taken_for_mixing(
         return np.column_stack([units.rng.poisson(1 + units.spread**2), units.rng.normal(units.x_c)])
 
     assert vet(substrate(counts), 2.0) is None
+
+
+@pytest.mark.parametrize(
+    ("draw", "is_random"),
+    [(lambda rng: 0, False), (lambda rng: rng.random(), True), (lambda rng: rng.spawn(1)[0].random(), True)],
+)
+def test_a_sub_unit_is_random_however_it_uses_its_stream(draw, is_random):
+    assert substrate(lambda u: ring(u) + draw(u.rng)).is_random(0.0) is is_random
