@@ -78,8 +78,9 @@ def test_a_clock_over_several_sweeps_is_a_leak(sweeps, levels):
     assert leaks(load(swept(sweeps, levels))) == ["feature 'clock' is a time or a counter that gives x_c away"]
 
 
-def test_a_clock_that_starts_afresh_at_each_lambda_is_a_leak():
-    frame = swept(3)
+@pytest.mark.parametrize(("sweeps", "levels"), [(1, None), (1, 11), (3, None)])
+def test_a_clock_that_starts_afresh_at_each_lambda_is_a_leak(sweeps, levels):
+    frame = swept(sweeps, levels)
     [found] = leaks(load(frame.assign(clock=frame.clock - frame.groupby("lambda").clock.transform("min"))))
     assert "'clock' is a time" in found
 
@@ -112,6 +113,7 @@ HONEST = {
         for count in (3, 11, 21, 200)
         for noise in (1e-3, 1)
     },
+    "no noise": designed(None).assign(f0=lambda frame: np.tanh(frame.x_c * (1 + frame["lambda"]))),
     "round settings": designed([1, 2, 5, 10, 20, 50]),
     "geometric settings": designed(np.geomspace(1, 100, 7)),
     "drawn settings": designed(rng().random(60)),

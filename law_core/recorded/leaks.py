@@ -68,9 +68,11 @@ def _gives_x_d_away(values: Floats, table: Table, cells: Sequence[Indices]) -> s
 def _times_sweeps(values: Floats, table: Table, cells: Sequence[Indices]) -> bool:
     last, rng = cells[-1], spawned(0, "ties")
     x_c, times = table.x_c[last], values[last]
+    once = all(_follows(table.x_c[rows], values[rows]) for rows in cells)
     if schedules.one_lambda_at_a_time(values, cells):
-        once = all(_follows(table.x_c[rows], values[rows]) for rows in cells)
         return once or schedules.sweeps_repeatedly(x_c, times, np.zeros_like(last), rng)
+    if once:
+        return schedules.keeps_its_own_pace(x_c, times)
     # A precise measurement that each class or each instrument offsets is much like a sweep for each.
     return schedules.seldom_turns(x_c, times) and schedules.sweeps_repeatedly(x_c, times, table.classes[last], rng)
 

@@ -14,6 +14,8 @@ JUMP = 0.2
 FEW_JUMPS, MANY_JUMPS = 0.15, 0.2
 # The share of x_c's moves at which it turns back: two thirds in a random order, and few in a sweep.
 FEW_TURNS = 0.4
+# The longer half of the steps between random values are about five times the shorter half.
+OWN_PACE = 2
 # A block of one label must have this many rows and values for its shape to show.
 LEAST_ROWS, LEAST_VALUES = 30, 4
 # A block's outer tenth takes up a third of the range of its outer 30% if filled evenly, and twice that under noise.
@@ -40,6 +42,16 @@ def sweeps_repeatedly(x_c: Floats, values: Floats, series: Indices, rng: np.rand
     widest = max(JUMP, ties.max() / len(x_c))
     backward = np.mean(np.abs(np.diff(time[np.lexsort((setting, series))])) > widest)
     return bool(backward > MANY_JUMPS + forward)
+
+
+def keeps_its_own_pace(x_c: Floats, values: Floats) -> bool:
+    """Whether the steps of the values owe nothing to those of x_c. A smooth function's are in proportion to them."""
+    order = values.argsort()
+    steps, moves = np.diff(values[order]), np.abs(np.diff(x_c[order]))
+    if np.mean(steps > 0) < 1 / 2:
+        return False
+    is_long = moves > np.median(moves)
+    return bool(is_long.any() and np.median(steps[is_long]) < OWN_PACE * np.median(steps[~is_long]))
 
 
 def seldom_turns(x_c: Floats, values: Floats) -> bool:
