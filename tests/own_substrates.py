@@ -20,8 +20,16 @@ QUICK = {"lambdas": (0, 2), "reader": "ideal", "claims": (), "quiet": True}
 
 PHASE = "np.column_stack([np.cos(2 * (u.x_c + u.spread)), np.sin(2 * (u.x_c + u.spread))])"
 POSITION = "(u.x_c + u.spread)[:, None]"
+# A sign that the spread blurs: quick to fit, and lost once λ/√K is large.
+SIGN, CLASSES = "(u.x_d + u.spread / 9)[:, None]", "x_d=(-1, 1), k=2"
 
 GATE = "from falsifiers import law_checks\n@law_checks(mine, {})\ndef test_law(check):\n    check()\n"
+
+# A few quick tests of every falsifier module: cells, voids, gates, a search, replays, a control, optics and a system.
+SLICE = (
+    "(test_frozen_slate and S2hh) or S2hh-shuffled-0 or search-lossy-resists or lossy-resists-position"
+    " or S2hh-stable-discrete or encoded-continuous-resists-winding or S2hh-crossover or halo-no-u or aharonov-bohm"
+)
 
 
 def source(body=PHASE, arguments="x_c=(-1, 1), k=16", preamble=""):

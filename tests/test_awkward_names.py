@@ -4,14 +4,14 @@ import shlex
 from pathlib import Path
 
 import pytest
-from own_substrates import GATE, SMALL, checked, report_in, source
+from own_substrates import CLASSES, GATE, SIGN, SMALL, checked, report_in, source
 from report_samples import AWKWARD_NAMES
 
 from falsifiers.harness.cli import main
 
 
 def named(name):
-    return source("(u.x_d + u.spread / 9)[:, None]", "x_d=(-1, 1), k=2").replace("'mine'", ascii(name))
+    return source(SIGN, CLASSES).replace("'mine'", ascii(name))
 
 
 def test_from_freeze_to_its_printed_command(own_folder, capsys):

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from own_substrates import PHASE, POSITION, SMALL, checked, statuses, write
+from own_substrates import CLASSES, PHASE, POSITION, SIGN, SMALL, checked, statuses, write
 
 from adversarial_substrates.ledger import PACKAGED, Ledger, bank
 from adversarial_substrates.spec import Channel, Spec
@@ -129,6 +129,7 @@ def test_a_paper_leg_is_held_to_its_receipt_at_the_frozen_size_only():
         ("(u.x_c + np.random.default_rng().normal(size=len(u.x_c)))[:, None]", "unseeded"),
         ("u.missing", "raised AttributeError"),
         ("__import__('sys').exit(0)", "raised SystemExit"),
+        ("np.empty(2**55)", "out of memory"),
     ],
 )
 @pytest.mark.parametrize("command", ["check", "calibrate", "freeze"])
@@ -177,7 +178,7 @@ def test_a_faulty_claim_is_named(name, message, capsys):
 
 
 def test_reused_fits_are_announced_and_can_be_refused(capsys):
-    options = [write("(u.x_d + u.spread / 9)[:, None]", "x_d=(-1, 1), k=2"), *SMALL, "--reader", "frozen"]
+    options = [write(SIGN, CLASSES), *SMALL, "--reader", "frozen"]
     assert [checked(*options, *more)[1]["cached_fits"] for more in ([], [], ["--no-cache"])] == [0, 4, 0]
     assert capsys.readouterr().out.count("4 probe fits came from the cache") == 1
 

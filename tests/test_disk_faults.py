@@ -5,12 +5,25 @@ the size of files.
 """
 
 import json
-import subprocess
 import tempfile
 from pathlib import Path
 
+import manual
 import pytest
-from own_substrates import GATE, PYTEST, QUICK, SHADOWLAW, SMALL, finished, phase, report_in, source, write
+from own_substrates import (
+    CLASSES,
+    GATE,
+    PYTEST,
+    QUICK,
+    SHADOWLAW,
+    SIGN,
+    SMALL,
+    finished,
+    phase,
+    report_in,
+    source,
+    write,
+)
 
 from adversarial_substrates.spec import Spec
 from falsifiers import check
@@ -20,7 +33,6 @@ pytestmark = pytest.mark.usefixtures("own_folder")
 needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")
 
 IDEAL = ["--lambdas", "0,2", "--reader", "ideal", "--claim", "lossy-resists"]
-SIGN = ("(u.x_d + u.spread / 9)[:, None]", "x_d=(-1, 1), k=2")
 # pytest's own capture and cache need files.
 WITHOUT_FILES = ["--capture=sys", "-p", "no:cacheprovider"]
 
@@ -66,26 +78,40 @@ def test_a_find_that_cannot_be_saved_is_in_the_failure_and_in_the_report(pyteste
     ("argv", "printed"), [(["check", *IDEAL], "gates_hold"), (["calibrate", *SMALL, "--jobs", "1"], "power")]
 )
 def test_a_command_prints_the_result_that_it_cannot_save(argv, printed, capsys):
-    assert main([*argv, write(*SIGN), "--json", "/dev/full"]) == 2
+    assert main([*argv, write(SIGN, CLASSES), "--json", "/dev/full"]) == 2
     shown = capsys.readouterr()
     assert printed in shown.out
     assert "cannot write /dev/full" in shown.err
 
 
 @needs_full_device
-def test_output_to_a_full_disk_is_an_error_that_does_not_cost_the_report():
-    with Path("/dev/full").open("w") as full:
-        command = [*SHADOWLAW, "check", write(), *IDEAL, "--json", "report.json"]
-        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
-    assert (done.returncode, report_in(".")["complete"]) == (2, True)
-    assert done.stderr.endswith("shadowlaw: error: [Errno 28] No space left on device\n")
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("redirection", "code", "shown"),
+    [(">/dev/full", 2, "No space left on device"), ("2>/dev/full", 0, "gates_hold"), (">/dev/full 2>&1", 2, "")],
+)
+def test_a_log_on_a_full_disk_costs_neither_the_report_nor_a_true_exit_code(redirection, code, shown):
+    done = manual.shell(f"shadowlaw check {write()} {' '.join(IDEAL)} --json report.json {redirection}", ".")
+    assert (done.returncode, report_in(".")["complete"], "Traceback" in done.stderr) == (code, True, False)
+    assert shown in done.stdout + done.stderr
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("room", [0, 200])
 def test_on_a_full_disk_check_gives_its_verdict_and_keeps_the_old_report(room):
     Path("report.json").write_text("old")
-    command = [*SHADOWLAW, "check", write(*SIGN), *SMALL, "--reader", "frozen", "--jobs", "2", "--json", "report.json"]
+    command = [
+        *SHADOWLAW,
+        "check",
+        write(SIGN, CLASSES),
+        *SMALL,
+        "--reader",
+        "frozen",
+        "--jobs",
+        "2",
+        "--json",
+        "report.json",
+    ]
     code, shown = finished(command, ".", RLIMIT_FSIZE=room)
     assert (code, Path("report.json").read_text(), "Traceback" in shown) == (2, "old", False)
     assert "gates_hold" in shown
@@ -112,7 +138,7 @@ def test_with_no_temporary_folder_at_all_pytest_still_runs():
 
 @pytest.mark.slow
 def test_on_a_full_disk_the_receipt_stays_as_it_was():
-    options = [write(*SIGN), *SMALL, "--jobs", "1", "--overwrite"]
+    options = [write(SIGN, CLASSES), *SMALL, "--jobs", "1", "--overwrite"]
     assert main(["freeze", *options]) == 0
     before = Path("law-receipt.json").read_text()
     code, shown = finished([*SHADOWLAW, "freeze", *options, "--seed", "5"], ".", RLIMIT_FSIZE=200)

@@ -1,14 +1,15 @@
 """A user's install: in a new environment and an empty folder, with nothing written into site-packages."""
 
-import json
 import shutil
 import subprocess
 import sys
 import venv
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from manual import ROOT
+from own_substrates import SLICE, report_in
 
 pytestmark = pytest.mark.slow
 
@@ -33,9 +34,10 @@ def from_wheel(source):
     return next(source.glob("*.whl"))
 
 
-def contents(folder):
-    files = (path for package in SHIPPED for path in (folder / package).rglob("*") if "__pycache__" not in path.parts)
-    return {path.relative_to(folder) for path in files}
+def files(folder):
+    """When each was last written. Python's own bytecode does not count."""
+    found = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder): path.stat().st_mtime_ns for path in found}
 
 
 @pytest.mark.parametrize("package", [from_wheel, from_git])
@@ -48,21 +50,32 @@ def test_an_install_works_from_an_empty_folder(package, tmp_path, monkeypatch):
     work.mkdir()
     monkeypatch.delenv("SHADOWLAW_HOME")
     monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.setenv("PYTEST_XDIST_AUTO_NUM_WORKERS", "2")
     venv.create(environment, with_pip=True)
     tools = environment / ("Scripts" if sys.platform == "win32" else "bin")
     run(tools / "pip", "install", "-q", "--no-compile", "-c", ROOT / "constraints.txt", package(source), cwd=work)
     site = Path(run(tools / "python", "-c", "import law_core; print(law_core.__file__)", cwd=work).strip()).parents[1]
     assert environment in site.parents
-    assert contents(site) == contents(source)
-    before = set(site.iterdir())
+    for name in SHIPPED:
+        assert set(files(site / name)) == set(files(source / name)) >= {Path("py.typed")}
+    before = files(site)
 
-    selection = "S2hp-frozen or (slate_is_sound and S2hp) or lossy-resists"
-    run(tools / "pytest", "-n2", "--pyargs", "falsifiers", "-k", selection, "--law-json=gate.json", cwd=work)
-    gate = json.loads((work / "gate.json").read_text("utf-8"))
-    assert gate["substrates"]["S2hp"]["verdicts"]["frozen"] == "gates_hold"
+    options = ["-n", "auto", "--pyargs", "falsifiers", "-k", SLICE, "--law-json=report.json", "--junit-xml=tests.xml"]
+    run(tools / "pytest", *options, cwd=work)
+    modules = {test.get("classname").split(".")[-1] for test in ElementTree.parse(work / "tests.xml").iter("testcase")}
+    assert modules == {path.stem for path in ROOT.glob("falsifiers/test_*.py")}
+    gate = report_in(work)
+    assert gate["substrates"]["S2hh"]["verdicts"] == {"frozen": "gates_hold", "ideal": "gates_hold"}
     assert gate["claims"]["lossy-resists"]["standing"] == "refuted"
-    assert "law_falsified_continuous_survives" in run(
-        tools / "shadowlaw", "check", "S1", "--reader=ideal", "--html=s1.html", cwd=work
-    )
-    run(tools / "shadowlaw", "hunt", "visible-continuous-survives", "--examples=64", "--seed=1", cwd=work)
-    assert (contents(site), set(site.iterdir())) == (contents(source), before)
+
+    shadowlaw = tools / "shadowlaw"
+    run(shadowlaw, "check", "S1", "--lambdas=0,2", "--n=200", "--json=report.json", "--html=s1.html", cwd=work)
+    verdicts = report_in(work)["substrates"]["S1"]["verdicts"]
+    assert verdicts == {"frozen": "gates_hold", "ideal": "law_falsified_continuous_survives"}
+
+    run(shadowlaw, "hunt", "visible-continuous-survives", "--examples=64", "--seed=1", "--json=report.json", cwd=work)
+    assert report_in(work)["claims"]["visible-continuous-survives"]["standing"] == "stands"
+
+    run(shadowlaw, "bank", gate["claims"]["lossy-resists"]["counterexamples"][-1], cwd=work)
+    assert (work / "law-ledger.json").is_file()
+    assert files(site) == before

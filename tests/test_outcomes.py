@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from manual import ROOT
+from own_substrates import SLICE
 
 from adversarial_substrates.ledger import PACKAGED
 from adversarial_substrates.spec import Channel, Spec
@@ -201,6 +202,16 @@ def test_the_report_is_the_same_with_and_without_workers_and_says_what_was_left_
     assert set(first["verdicts"].values()) == {"incomplete"}
     assert first["claims"]["merged-classes-are-lost"]["standing"] == "stands"
     assert "NOT Phase-5-complete, NOT public-eligible" in alone.stdout
+
+
+@pytest.mark.slow
+def test_a_slice_of_every_module_passes_with_warnings_as_errors_with_and_without_plugins(tmp_path):
+    reports = []
+    for plugins in (["-n2", f"--law-html={tmp_path / 'report.html'}"], ["-p", "no:xdist", "-p", "no:cacheprovider"]):
+        done, report = falsifiers(tmp_path, "-W", "error", "-k", SLICE, *plugins)
+        assert (done.returncode, done.stderr, report["lost"]) == (0, "", {}), done.stdout
+        reports.append({**report, "cached_fits": 0})
+    assert reports[0] == reports[1]
 
 
 def test_a_module_that_cannot_be_collected_leaves_the_run_incomplete(run, pytester):

@@ -6,10 +6,11 @@ import manual
 import pytest
 from own_substrates import GATE, PHASE, POSITION, checked, phase, position, source, statuses
 
-from falsifiers import law_checks
+from falsifiers import claim_checks, law_checks
 from falsifiers.harness import plugin
 from falsifiers.harness.cli import main
 from law_core import InvalidInput
+from law_core.claims import Claim, words
 
 QUICK = "lambdas=(0, 2), reader='ideal', claims=['lossy-resists']"
 
@@ -105,6 +106,18 @@ def test_outside_pytest_the_module_loads_before_its_receipt_exists_and_its_test_
     [only_check] = law_checks(phase(), receipt="not-yet.json").args[1]
     with pytest.raises(InvalidInput, match="need pytest with the shadowlaw plugin"):
         only_check()
+
+
+def test_outside_pytest_a_module_with_a_claims_test_loads_too(monkeypatch):
+    monkeypatch.setattr(plugin, "ACTIVE", [])
+    [only_check] = claim_checks("crossover").args[1]
+    with pytest.raises(InvalidInput, match="need pytest with the shadowlaw plugin"):
+        only_check()
+
+
+def test_a_claim_with_no_search_and_nothing_banked_is_not_skipped_in_silence():
+    with pytest.raises(InvalidInput, match="leaves nothing to test"):
+        claim_checks(Claim("new", "", words.readable, words.resists), search=False)
 
 
 @pytest.mark.slow

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from own_substrates import SMALL, checked, write
+from own_substrates import CLASSES, SIGN, SMALL, checked, write
 
 from falsifiers.harness import preregistration
 from falsifiers.harness.cli import main
@@ -12,11 +12,10 @@ from law_core import InvalidInput, Protocol, calibration, study
 from law_core.calibration import Hurdle, hurdles, pilot_of
 from law_core.cell_facts import cell_digest
 from law_core.cells import draw_cell
+from law_core.frozen import probes
 from law_core.frozen.scores import score_cell
 from law_core.protocol import CALIBRATION, FROZEN
 
-# A sign that the spread blurs: quick to fit, and lost once λ/√K is large.
-SIGN, CLASSES = "(u.x_d + u.spread / 9)[:, None]", "x_d=(-1, 1), k=2"
 RECEIPT = Path("law-receipt.json")
 HELD = ["--receipt", RECEIPT, "--reader", "frozen"]
 
@@ -98,6 +97,32 @@ def test_a_file_that_is_no_receipt_is_left_alone(content, capsys):
     RECEIPT.write_text(content)
     assert (run("freeze", write(SIGN, CLASSES), "--overwrite"), RECEIPT.read_text()) == (2, content)
     assert "Traceback" not in capsys.readouterr().err
+
+
+def edits(node):
+    """Copies of a JSON value, with one part of it replaced or gone."""
+    yield from (None, "text", -1, 1e300, [], {}, [[0], {}])
+    if isinstance(node, dict):
+        for key, value in node.items():
+            if not key.startswith(("threshold.", "probe.")):
+                yield {other: kept for other, kept in node.items() if other != key}
+                yield from ({**node, key: edit} for edit in edits(value))
+    elif isinstance(node, list):
+        yield from ([*node[:-1], edit] for edit in edits(node[-1]))
+
+
+@pytest.mark.slow
+def test_a_run_held_to_an_edited_receipt_is_refused_or_void_unless_its_pledge_is_whole(monkeypatch, capsys):
+    monkeypatch.setattr(probes, "MLP_ITERATIONS", 1)
+    run("freeze", target := write(SIGN, CLASSES))
+    frozen = json.loads(RECEIPT.read_text())["substrates"]["mine"]
+    for entry in edits(frozen):
+        RECEIPT.write_text(json.dumps({"version": 1, "substrates": {"mine": entry}}))
+        code = main(["check", target, *map(str, HELD), "--jobs", "1"])
+        assert "Traceback" not in capsys.readouterr().err, entry
+        if code != 2:
+            assert {name: entry["constants"].get(name) for name in frozen["constants"]} == frozen["constants"]
+            assert (code, entry["fingerprint"]) == (0, frozen["fingerprint"])
 
 
 @pytest.mark.parametrize("command", ["calibrate", "freeze"])

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 COMMANDS = {
@@ -37,8 +38,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _run(argv[0], parsers[argv[0]], argv[1:])
     except KeyboardInterrupt:
-        print("shadowlaw: interrupted", file=sys.stderr)
+        _complain("shadowlaw: interrupted")
         return INTERRUPTED
+    finally:
+        _drop_what_cannot_be_written()
 
 
 def _run(name: str, parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:
@@ -50,34 +53,31 @@ def _run(name: str, parser: argparse.ArgumentParser, argv: Sequence[str]) -> int
     try:
         code: int = command.run(arguments)
         sys.stdout.flush()
+        return code
     except BrokenPipeError:
-        _abandon_stdout()
         return CLOSED_PIPE
-    except InvalidInput as error:
-        return _no_answer(str(error))
+    except (InvalidInput, OSError) as error:
+        # Files are refused by name where they are used, so an OSError is the system's: a full disk under `>`, say.
+        _complain(f"shadowlaw: error: {error}")
     except MemoryError:
-        return _no_answer("out of memory. Lower n, the number of features or --jobs.")
-    except OSError as error:
-        # Files are refused by name where they are used, so this is the system's fault: a full disk under `>`, say.
-        _abandon_stdout()
-        return _no_answer(str(error))
+        _complain("shadowlaw: error: out of memory. Lower n, the number of features or --jobs.")
     except (Exception, SystemExit):
         # Python would exit with 1, or with whatever a user's code passed to sys.exit, and either reads as a verdict.
         import traceback
 
-        traceback.print_exc()
-        return NO_ANSWER
-    return code
-
-
-def _no_answer(message: str) -> int:
-    print(f"shadowlaw: error: {message}", file=sys.stderr)
+        _complain(traceback.format_exc().rstrip())
     return NO_ANSWER
 
 
-def _abandon_stdout() -> None:
-    """Python flushes again on its way out, and would complain of the same failure."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _complain(message: str) -> None:
+    with suppress(OSError):
+        print(message, file=sys.stderr)
+
+
+def _drop_what_cannot_be_written() -> None:
+    """Python flushes again on its way out, and a failure there would replace the exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -7,7 +7,7 @@ import pytest
 
 from falsifiers.harness import planning, plugin
 from falsifiers.harness.claim_names import claims_named
-from falsifiers.harness.law_tests import parameters
+from falsifiers.harness.law_tests import parameters, without_plugin
 from falsifiers.harness.planning import ReaderChoice
 from falsifiers.harness.session import law_session
 from falsifiers.harness.targets import Target, substrate_named
@@ -46,8 +46,7 @@ def law_checks(
         protocol = planning.protocol_of(lambdas, n, seed, None)
         planned = [check for own in chosen for check in planning.plan(Study(own, protocol), reader, judged)]
         planning.declared_failures(expected, planned, also=["void_not_frozen"])
-        # Under a pytest that lacks the plugin, this one test fails with the remedy.
-        return pytest.mark.parametrize("check", [law_session], ids=["plugin"])
+        return without_plugin()
 
     session = law_session()
     checks: list[Check] = []

@@ -56,5 +56,10 @@ def parameters(checks: Iterable[Check], *parts: str, declared: Mapping[str, str]
     ]
 
 
+def without_plugin() -> pytest.MarkDecorator:
+    """Lets a command load a test module. Under a pytest that lacks the plugin, the one test fails with the remedy."""
+    return pytest.mark.parametrize("check", [law_session], ids=["plugin"])
+
+
 def each_of(checks: Iterable[Check], *parts: str) -> pytest.MarkDecorator:
     return pytest.mark.parametrize("check", parameters(checks, *parts))

@@ -4,9 +4,11 @@ import pytest
 from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.spec import Spec
+from falsifiers.harness import plugin
 from falsifiers.harness.claim_names import claims_named
 from falsifiers.harness.claim_tests import replay_checks, search_parameters
-from falsifiers.harness.law_tests import parameters
+from falsifiers.harness.law_tests import parameters, without_plugin
+from falsifiers.harness.session import law_session
 from law_core.claims import Claim
 from law_core.errors import InvalidInput
 
@@ -24,5 +26,14 @@ def claim_checks(
     if specs is not None and not isinstance(specs, SearchStrategy):
         raise InvalidInput(f"specs={specs!r}: give a Hypothesis strategy of Spec objects.")
     chosen = claims_named(claims)
+    if not plugin.ACTIVE:
+        return without_plugin()
     searches = search_parameters(chosen, specs=specs) if search else []
-    return pytest.mark.parametrize("check", [*searches, *parameters(replay_checks(chosen))])
+    tests = [*searches, *parameters(replay_checks(chosen))]
+    if not tests:
+        # pytest would skip a test that has no parameters, and exit with 0.
+        raise InvalidInput(
+            f"search=False leaves nothing to test, since {law_session().ledger.path} has no spec banked against "
+            f"{', '.join(claim.id for claim in chosen)}. Bank one, or let the search run."
+        )
+    return pytest.mark.parametrize("check", tests)
