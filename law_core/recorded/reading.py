@@ -33,8 +33,8 @@ def read_out(
         real = [Target.of(variable, folds) for variable in variables]
         null = [shuffled(target, seed) for target in real]
         for name, witness in WITNESSES.items():
-            for part, targets in enumerate([[*real, *null]] if name in FIT_TARGETS_APART else [real, null]):
-                tasks[folds.lam, name, part] = partial(testify, witness, targets)
+            for fit, targets in enumerate([[*real, *null]] if name in FIT_TARGETS_APART else [real, null]):
+                tasks[folds.lam, name, fit] = partial(testify, witness, targets)
     answers = _run(tasks, jobs, progress)
 
     def readout(folds: Folds, place: int) -> Readout:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+from scipy.stats import rankdata
 
 from law_core.arrays import Array, Floats, Indices
 from law_core.recorded.quantiles import quantiles
@@ -33,13 +34,11 @@ def sweeps_repeatedly(x_c: Floats, values: Floats, series: Indices, rng: np.rand
     A measurement depends on x_c. Here x_c depends on the column, and returns to each setting at distant values of it.
     """
     setting, time = quantiles(x_c, rng), quantiles(values, rng)
-    _, places, ties = np.unique(x_c, return_inverse=True, return_counts=True)
-    middle = (np.cumsum(ties) - ties / 2)[places] / len(x_c)
-    forward = np.mean(np.abs(np.diff(middle[time.argsort()])) > JUMP)
+    forward = np.mean(np.abs(np.diff(rankdata(x_c)[time.argsort()])) > JUMP * len(x_c))
     if forward >= FEW_JUMPS:
         return False
     # A measurement of a gridded x_c may wander over its own setting's share of the rows.
-    widest = max(JUMP, ties.max() / len(x_c))
+    widest = max(JUMP, np.unique(x_c, return_counts=True)[1].max() / len(x_c))
     backward = np.mean(np.abs(np.diff(time[np.lexsort((setting, series))])) > widest)
     return bool(backward > MANY_JUMPS + forward)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from law_core import voids
+from law_core.arrays import Indices
 from law_core.cells import Cell
 from law_core.recorded import judging
 from law_core.recorded.folds import Folds, folds_of, refuse_unreadable
@@ -47,17 +48,17 @@ def study(table: Table, seed: int, jobs: int | None = None, progress: Progress |
         ),
         judgement=judging.judge(readouts, leaks(table)),
         lambdas=list(rows_at),
-        samples=[
-            sample_of(Cell(table.features[rows], table.x_c[rows], table.classes[rows]), lam)
-            for lam in (cells[0].lam, cells[-1].lam)
-            for rows in [rows_at[lam]]
-        ],
+        samples=[_sample(table, lam, rows_at[lam]) for lam in (min(rows_at), max(rows_at))],
         notes=[
             *table.notes,
             *_notes(table, cells),
             *(note for variable in table.variables for note in judging.cautions(variable, readouts[variable])),
         ],
     )
+
+
+def _sample(table: Table, lam: float, rows: Indices) -> ShadowSample:
+    return sample_of(Cell(table.features[rows], table.x_c[rows], table.classes[rows]), lam)
 
 
 def _notes(table: Table, cells: Sequence[Folds]) -> list[str]:

@@ -26,6 +26,7 @@ class Column:
     def numbers(self) -> Floats:
         """A matrix, with several columns where each value is a vector."""
         values = self._stacked()
+        sizes.limit_shape(len(values), values.size // len(values))
         if values.dtype.kind in "OUS":
             cells = values.astype(str) if values.dtype.kind == "S" else values
             self._refuse_missing(pd.isna(cells))
