@@ -30,8 +30,12 @@ def _corona_checks() -> list[Check]:
     checks = checks_of(STUDY, refits="last" if law_session().deep else "none")
     if law_session().deep:
         return checks
-    # The gate fits only the two ends of the grid, so it reports no curve.
-    return [replace(check, about=None) for check in checks if check.kind in ("void", "gate", "claim")]
+    # The gate fits the probes only at the two ends of the grid, so the curve that it reports is the ideal reader's.
+    kept = [check for check in checks if check.kind != "audit" and (check.kind, check.reader) != ("cell", "frozen")]
+    about, keys = kept[0].about, {check.key for check in kept}
+    assert about
+    plan = {reader: [key for key in planned if key in keys] for reader, planned in about.plan.items()}
+    return [replace(check, about=about.model_copy(update={"plan": plan})) for check in kept]
 
 
 @each_of(

@@ -2,38 +2,33 @@
 
 import json
 import re
-import shlex
-import subprocess
-import sys
-from pathlib import Path
 
+import manual
 import pytest
 
-ROOT = Path(__file__).parents[1]
-PAGE = (ROOT / "docs" / "portfolio.md").read_text(encoding="utf-8")
-GATE, DEEP, CHECK = re.search(r"```sh\n(.*?)```", PAGE, re.S)[1].splitlines()
+GATE, DEEP, CHECK = manual.block("docs/portfolio.md", "-m portfolio").splitlines()
 
 
-def report_of(command, json_option, folder, *more):
-    program, *arguments = shlex.split(command)
-    module = {"pytest": "pytest", "shadowlaw": "falsifiers"}[program]
-    words = [sys.executable, "-m", module, *arguments, f"{json_option}={folder / 'report.json'}", *more]
-    run = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
-    assert run.returncode == 0, run.stdout + run.stderr
+def report_of(command, json_option, folder, more=""):
+    manual.run(f"{command} {json_option}='{folder / 'report.json'}' {more}", manual.ROOT)
     return json.loads((folder / "report.json").read_text(encoding="utf-8"))
 
 
 @pytest.mark.slow
 def test_the_table_is_what_the_gate_measures(tmp_path):
-    report = report_of(GATE, "--law-json", tmp_path, "-k", "not corona")
-    shown = re.findall(r"^\| `([\w-]+)`[ †]*\| (exact|clean|marginal|null) \| \**([\w ]+?)\** \|", PAGE, re.M)
+    report = report_of(GATE, "--law-json", tmp_path)
+    page = manual.text("docs/portfolio.md")
+    shown = re.findall(r"^\| `([\w-]+)`[ †]*\| (exact|clean|marginal|null) \| \**([\w ]+?)\** \|", page, re.M)
     assert shown == [(row["name"], row["paper"], row["measured"].split(":")[0]) for row in report["portfolio"]]
     assert not report["intervention"]
+    corona = report["substrates"]["corona"]
+    assert corona["ideal"]["cont"][-1] == pytest.approx([0.19, 0.25], abs=0.01)
+    assert set(corona["verdicts"].values()) == {"law_falsified_continuous_survives"}
 
 
 @pytest.mark.slow
 def test_the_deep_profile_runs_the_intervention(tmp_path):
-    rows = report_of(DEEP, "--law-json", tmp_path, "-k", "intervention")["intervention"]
+    rows = report_of(DEEP, "--law-json", tmp_path, "-k intervention")["intervention"]
     assert [row["name"] for row in rows] == ["sabra", "navier-stokes", "mesa"]
     assert all("stand-in" in row["caveat"] and row["measured"].startswith("cont falls") for row in rows)
 
