@@ -6,6 +6,7 @@ import pytest
 import report_samples as samples
 
 from falsifiers.harness.report.files import write_report
+from falsifiers.harness.report.schema import ClaimReport, Report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")]
@@ -24,6 +25,19 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.mark.parametrize("count", [5, 6, 13])
+def test_no_outcome_of_a_claim_is_out_of_sight(browser, tmp_path, count):
+    own = samples.substrate(frozen=None, ideal=None, shadows=[], claims={"a": "violated"})
+    claims = {"a": ClaimReport(standing="refuted", examples=9)}
+    report = Report(complete=True, claims=claims, substrates={f"system-{place}": own for place in range(count)})
+    write_report(report, None, tmp_path / "report.html")
+    with browser.new_context(viewport={"width": 1280, "height": 800}, offline=True) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.locator("#claims td.violated:visible").count() == count
+        assert page.locator("#claims .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 @pytest.mark.parametrize("width", [1280, 360])

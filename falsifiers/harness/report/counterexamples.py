@@ -1,5 +1,6 @@
 """A claim's counterexamples, with all that a reader who has only the page needs to see and replay them."""
 
+import json
 import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -70,7 +71,8 @@ def _counterexample(claim_id: str, path: Path, evidence: str, *, sketched: bool)
         remark = "This substrate is too large to plot in passing."
     else:
         plot, caption = _sketch(claim_id, spec, substrate)
-    save = f"{shlex.join(['echo', spec.model_dump_json()])} > {shlex.quote(file)}"
+    brief = json.dumps({"version": spec.version, **spec.model_dump(exclude_defaults=True)})
+    save = f"{shlex.join(['echo', brief])} > {shlex.quote(file)}"
     replay = f"{save}\n{_check_command(file, claim_id)}"
     measured = evidence.removeprefix(sentence).strip()
     return Counterexample(spec.name, measured, replay, sentence, describe.formula(spec), plot, caption, remark)
