@@ -43,7 +43,7 @@ class Objective:
             row = screened(self.quarry, pending)
             self.evaluations += 1
             if row.looks_violated:
-                (row,) = work(self.quarry, Settle(row))
+                (row,) = work(self.quarry, Settle(row, "confirm"))
                 self.evaluations += 1
                 self.found = row.outcome == "violated"
             self._seen[spec] = distance(row)
@@ -118,7 +118,7 @@ def unguided_violations(claim, draws):
     rng, violations = quarry.stream("rate"), 0
     for number in range(draws):
         row = screened(quarry, Row(claim=claim.id, episode=number, step=0, stage="unguided", spec=quarry.draw(rng)))
-        violations += row.looks_violated and next(work(quarry, Settle(row))).outcome == "violated"
+        violations += row.looks_violated and next(work(quarry, Settle(row, "confirm"))).outcome == "violated"
     return violations
 
 

@@ -1,0 +1,31 @@
+"""The benchmarks run by hand, so a change that breaks one would otherwise go unseen."""
+
+import pytest
+
+from adversarial_substrates.hunt.quarry import Quarry
+from benchmarks import goals, hunt_rare, interfaces
+from benchmarks.measuring import ROOT
+from benchmarks.teeth import FAULTS, planted
+from law_core.claims import CLAIMS
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+def test_each_planted_fault_still_fits_the_source(fault):
+    source = (ROOT / fault.file).read_text("utf-8")
+    assert compile(planted(source, fault), fault.file, "exec") != compile(source, fault.file, "exec")
+
+
+@pytest.mark.parametrize("method", hunt_rare.METHODS)
+def test_each_search_finds_a_common_violation(method):
+    assert 0 < hunt_rare.METHODS[method](Quarry(CLAIMS["lossy-resists"], 0, 16)) < hunt_rare.CAP
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("feature", "interface"), [("ideal", "pytest"), ("ideal", "Python"), ("data", "command")])
+def test_each_interface_can_be_timed(feature, interface):
+    assert interfaces.cost_of(interfaces.FEATURES[feature], interface, interfaces.SMALL).code == 0
+
+
+def test_a_figure_on_the_wrong_side_of_its_goal_is_missed():
+    shown = [goals.at_most(12, 12), goals.at_most(12.1, 12), goals.at_least(3.5, 3.5), goals.at_least(3.4, 3.5)]
+    assert [goals.MISSED in text for text in shown] == [False, True, False, True]
