@@ -52,10 +52,11 @@ class Search:
     def judge(self, spec: Spec) -> None:
         if require_spec(spec) in self._seen or self._is_spent():
             return
-        self._seen.add(spec)
         # One counterexample settles the standing, so later candidates are not worth confirming.
         first = self.counterexample is None
         judgement = screen_and_confirm(self.claim, build(spec), self.protocol, self.fits, confirming=first)
+        # Only now: Hypothesis replays an example that raised, and it must raise again.
+        self._seen.add(spec)
         if first and judgement.outcome == "violated":
             self.counterexample = spec, judgement
         self.in_scope += judgement.in_scope
