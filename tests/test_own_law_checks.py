@@ -120,6 +120,40 @@ def test_a_claim_with_no_search_and_nothing_banked_is_not_skipped_in_silence():
         claim_checks(Claim("new", "", words.readable, words.resists), search=False)
 
 
+SEARCH = """
+from hypothesis import strategies as st
+from adversarial_substrates.spec import Channel, Spec
+from falsifiers import claim_checks
+from law_core.claims import Claim
+from law_core.findings import fact
+
+specs = st.sampled_from([Spec(continuous=Channel(carrier="phase"), k=k) for k in (128, 256)])
+claim = Claim("mine", "", lambda trial: fact(True, ""), lambda trial: fact({}, ""))
+
+@claim_checks(claim, specs={})
+def test_claim(check):
+    check()
+"""
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "specs", "message"),
+    [
+        ("1 / 0", "specs", "mine: the conclusion raised ZeroDivisionError"),
+        ("True", "specs.filter(lambda spec: False)", "the strategy rejected every draw"),
+        ("True", "st.integers()", "the strategy drew a int"),
+        # Broken on the first spec, and raising on every other, the simpler ones included.
+        ("{128: False}[trial.substrate.k]", "specs", "Before that, the search found a confirmed counterexample"),
+    ],
+)
+def test_a_mistake_met_in_a_search_is_red_has_no_traceback_and_costs_no_find(pytester, conclusion, specs, message):
+    pytester.makepyfile(SEARCH.format(conclusion, specs))
+    result = pytester.runpytest_inprocess("-p", "falsifiers.harness.plugin")
+    assert result.ret == 1
+    result.stdout.fnmatch_lines([f"{message}*"])
+    result.stdout.no_re_match_line(r"E  |.*Traceback")
+
+
 @pytest.mark.slow
 def test_workers_that_import_different_generators_are_caught(tmp_path):
     unseeded = source(f"GAIN * {PHASE}", preamble="GAIN = 1 + np.random.default_rng().random()")

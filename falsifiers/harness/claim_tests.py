@@ -10,6 +10,7 @@ from typing import Any
 
 import pytest
 from hypothesis import given
+from hypothesis.errors import Unsatisfiable
 from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates import describe
@@ -59,14 +60,20 @@ class SearchTest:
 
     def run(self, test: Callable[[], None]) -> None:
         __tracebackhide__ = True
-
-        def search_and_answer() -> Answer:
-            self._search.run(test)
-            return self._answer()
-
-        record = LawTest(replace(self.check, answer=search_and_answer), self._session)()
+        record = LawTest(replace(self.check, answer=partial(self._search_with, test)), self._session)()
         if record.outcome == "undecided":
             pytest.fail(record.evidence, pytrace=False)
+
+    def _search_with(self, test: Callable[[], None]) -> Answer:
+        try:
+            self._search.run(test)
+        except Unsatisfiable:
+            raise InvalidInput("the strategy rejected every draw. Loosen its filters.") from None
+        except InvalidInput as error:
+            if not self._search.counterexample:
+                raise
+            raise InvalidInput(f"{error}\nBefore that, the search found {self._answer().evidence}") from error
+        return self._answer()
 
     def _answer(self) -> Answer:
         search = self._search
