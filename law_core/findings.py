@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NoReturn
 
-from law_core.errors import NotFinite
+from law_core.errors import InvalidInput, NotFinite
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,19 @@ class Finding:
         # NumPy's False is not Python's, and would slip past the tests for identity below.
         if self.truth is not None:
             object.__setattr__(self, "truth", bool(self.truth))
+
+    def __bool__(self) -> NoReturn:
+        # Any object counts as true, so `a and b` would silently be `b`.
+        raise InvalidInput(
+            "a Finding may be true, false or undecided, so `and`, `or`, `not` and `if` cannot be used on it. "
+            "Write a & b, a | b and ~a, or test its .truth."
+        )
+
+    def __and__(self, other: "Finding") -> "Finding":
+        return all_of([self, other])
+
+    def __or__(self, other: "Finding") -> "Finding":
+        return any_of([self, other])
 
     def __invert__(self) -> "Finding":
         return Finding(None if self.truth is None else not self.truth, -self.margin, self.evidence, self.width)

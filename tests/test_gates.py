@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from law_core import gates
+from law_core import InvalidInput, gates
 from law_core.findings import Finding, all_of, any_of, compare, fact
 from tests.stubs import GRID, Curves
 
@@ -135,3 +135,17 @@ def test_a_numpy_false_is_false():
 def test_a_bracket_width_travels_with_its_margin():
     wide = Finding(True, 0.1, "wide", 0.5)
     assert (~all_of([YES, wide]).named("so")).width == 0.5
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "both", "either"),
+    [(True, True, True, True), (True, False, False, True), (None, True, None, True), (None, False, False, None)],
+)
+def test_findings_combine_by_three_valued_logic(first, second, both, either):
+    a, b = Finding(first, 0.1, "a"), Finding(second, 0.1, "b")
+    assert [(a & b).truth, (b & a).truth, (a | b).truth, (b | a).truth] == [both, both, either, either]
+
+
+def test_pythons_own_logic_is_refused_on_a_finding():
+    with pytest.raises(InvalidInput, match="Write a & b"):
+        _ = Finding(False, -1, "a") and Finding(True, 1, "b")

@@ -69,14 +69,14 @@ class Row(Model):
         margins = {
             "margin": judgement.margin,
             "premise_margin": -_far_end(~judgement.premise),
-            "conclusion_margin": _far_end(conclusion) if conclusion else None,
+            "conclusion_margin": None if conclusion is None else _far_end(conclusion),
         }
         finite = {
             name: min(max(float(margin), -WIDEST_MARGIN), WIDEST_MARGIN)
             for name, margin in margins.items()
             if margin is not None
         }
-        failed = conclusion.evidence if conclusion and judgement.outcome == "violated" else ""
+        failed = conclusion.evidence if conclusion is not None and conclusion.truth is False else ""
         fails_on = tuple(sorted(set(re.findall(r"\b(cont|disc)\(", failed))))
         measured = self.model_copy(update={**finite, "fails_on": fails_on})
         return measured.ended(judgement.outcome, judgement.evidence, seconds)
