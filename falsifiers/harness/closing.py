@@ -1,6 +1,6 @@
 """The end of a pytest run: from test reports to the report, the summary and the exit code."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pytest
@@ -35,11 +35,11 @@ def attach(report: pytest.TestReport, item: pytest.Item) -> None:
     stash[plugin.OUTBOX].clear()
 
 
-def close(session: pytest.Session, reports: Sequence[pytest.TestReport], uncollected: Sequence[str]) -> list[str]:
+def close(session: pytest.Session, reports: Sequence[pytest.TestReport], uncollected: Mapping[str, str]) -> list[str]:
     """Write the report files, turn a run that learnt nothing red, and return the summary's lines."""
     carried = [(report, Attached(**report.law) if hasattr(report, "law") else None) for report in reports]
     results, lost = _sort_out(carried)
-    lost |= dict.fromkeys(uncollected, "it could not be collected, and may hold law tests")
+    lost |= uncollected
     modules = {Path(own.module).resolve() for _, own in carried if own}
     suite = any(module.parent == SUITE for module in modules)
     unanswered = max((own.defined for _, own in carried if own), default=0) > len(results)
@@ -52,7 +52,7 @@ def close(session: pytest.Session, reports: Sequence[pytest.TestReport], uncolle
         law = law_session(session.config)
         answered = [result for (_, test), own in results.items() if test not in lost for result in own]
         report = assemble(answered, law.ledger, suite=suite, lost=lost, unanswered=unanswered or unread)
-        lines = summary(report, suite=suite) if reports else ["No law test ran."]
+        lines = summary(report, suite=suite) if reports or lost else ["No law test ran."]
         if report.cached_fits:
             lines.insert(-1, f"{report.cached_fits} probe fits came from the cache; --law-no-cache refits them.")
         write_report(report, law.path("law_json"), law.path("law_html"))

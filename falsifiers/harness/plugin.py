@@ -1,6 +1,7 @@
 """The pytest plugin. It loads in every run, so it imports and changes nothing until a law test is there."""
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from law_core.records import Record
 
 MARKER = "shadowlaw_check"
+DECORATORS = rb"@[\w.]*(law|claim)_checks\b"
 PARTS = {
     "frozen": "the paper's slate under its frozen probes",
     "controls": "runs with a known answer",
@@ -76,6 +78,19 @@ def pytest_pycollect_makeitem() -> Generator[None, Any, Any]:
     return made
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    """A module or a folder that skips itself defines no test, so only its text can say that it holds law tests."""
+    report = yield
+    if report.skipped:
+        files = collector.path.rglob("*.py") if collector.path.is_dir() else [collector.path]
+        with suppress(OSError):
+            vars(report)["holds_law_tests"] = any(re.search(DECORATORS, file.read_bytes()) for file in files)
+    return report
+
+
 def pytest_exception_interact(call: pytest.CallInfo[Any], report: pytest.CollectReport | pytest.TestReport) -> None:
     """A mistake in a decorator's arguments or in the ledger gets its message, and no traceback."""
     errors = sys.modules.get("law_core.errors")
@@ -110,7 +125,8 @@ class Controller:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._reports: list[pytest.TestReport] = []
-        self._uncollected: list[str] = []
+        self._uncollected: dict[str, str] = {}
+        self._skipped_law_tests = False
         self._summary: list[str] = []
         self._scheduler: Any = None
 
@@ -140,7 +156,10 @@ class Controller:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self._uncollected.append(report.nodeid)
+            self._uncollected[report.nodeid] = "it could not be collected, and may hold law tests"
+        elif getattr(report, "holds_law_tests", False):
+            self._uncollected[report.nodeid] = "it was skipped, with its law tests"
+            self._skipped_law_tests = True
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         crashed = report.when not in ("setup", "call", "teardown")
@@ -150,7 +169,7 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         option = self._config.option
         dry_run = option.collectonly or option.setuponly
-        if not dry_run and (self._reports or option.law_json or option.law_html):
+        if not dry_run and (self._reports or self._skipped_law_tests or option.law_json or option.law_html):
             from falsifiers.harness.closing import close
 
             self._summary = close(session, self._reports, self._uncollected)
