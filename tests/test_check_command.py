@@ -157,7 +157,7 @@ def test_a_faulty_function_is_named(command, body, message, capsys):
         (["S0", "--json", "."], "it is a folder"),
         (["S0", "--html", "claims.py/page.html"], "cannot write"),
         (["S0", "--json", "same", "--html", "./same"], "already uses that file"),
-        (["claims.py:washes", "--json", "claims.py"], "already uses that file"),
+        (["claims.py:washes", "--json", "claims.py"], "is not a report"),
         (["data.csv", "--k", "3", "--reader", "ideal"], "do not apply: reader, k"),
     ],
 )
@@ -187,4 +187,4 @@ def test_reused_fits_are_announced_and_can_be_refused(capsys):
 def test_no_report_replaces_the_projects_receipt(command, capsys, nothing_measured):
     Path("law-receipt.json").write_text("frozen")
     assert main([command, "S0", "--json", "law-receipt.json"]) == 2
-    assert "already uses that file" in capsys.readouterr().err
+    assert "is not a report" in capsys.readouterr().err

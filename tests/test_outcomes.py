@@ -123,18 +123,35 @@ def test_namesakes_outside_the_root_are_both_reported(pytester):
     ("option", "message"),
     [
         ("--law-json=law-ledger.json/report.json", "cannot write"),
-        ("--law-json=law-ledger.json", "already uses that file"),
+        ("--law-json=law-ledger.json", "is not a report"),
+        ("--law-html=test_mine.py", "is not a report"),
         ("--law-html=.", "it is a folder"),
         ("--law-ledger=absent.json", "cannot read the ledger"),
         ("--law-seed=-1", "give a whole number"),
     ],
 )
 def test_a_bad_option_is_refused_before_any_test_runs(pytester, option, message):
-    pytester.makepyfile(f"{HEADER}\n@checks('holds')\ndef test_law(check):\n    check()\n")
+    pytester.makepyfile(test_mine=f"{HEADER}\n@checks('holds')\ndef test_law(check):\n    check()\n")
     (ledger := pytester.path / "law-ledger.json").write_text('{"version": 1}')
     result = pytester.runpytest_inprocess(*PLUGIN, option)
     assert (result.ret, result.stdout.str(), ledger.read_text()) == (4, "", '{"version": 1}')
     assert message in result.stderr.str()
+
+
+def test_a_report_replaces_an_earlier_one(run):
+    for outcome, code in (("holds", 0), ("violated", 1)):
+        result, report = run(f"@checks({outcome!r})", "check()", "--law-html=report.html")
+        assert (result.ret, report["checks"][0]["outcome"]) == (code, outcome)
+
+
+@pytest.mark.parametrize("options", [(), pytest.param(("-n2",), marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("decorator", "code"), [("law_checks('S0')", 1), ("pytest.mark.filterwarnings('error')", 0)])
+def test_a_module_that_skips_itself_is_red_if_it_holds_law_tests(pytester, monkeypatch, decorator, code, options):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    skipping = f"import pytest\npytest.importorskip('absent')\n@{decorator}\ndef test_it(check): ..."
+    pytester.makepyfile(test_skipping=skipping, test_other="def test_other(): assert 1 + 1 == 2")
+    result = (pytester.runpytest_subprocess if options else pytester.runpytest_inprocess)(*PLUGIN, *options)
+    assert (result.ret, "NO ANSWER from test_skipping.py: it was skipped" in result.stdout.str()) == (code, code)
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from falsifiers.harness.cli import FINDING, NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.planning import file_option
 from falsifiers.harness.recorded.summary import data_summary
 from falsifiers.harness.report.files import write_report
-from falsifiers.harness.report.paths import require_writable
+from falsifiers.harness.report.paths import require_report_paths
 from falsifiers.harness.report.plain_text import paragraph
 from falsifiers.harness.report.schema import Report, SubstrateReport
 from falsifiers.harness.report.text import substrate_lines
@@ -66,7 +66,7 @@ class CheckResult:
 
     def save(self, *, json: str | Path | None = None, html: str | Path | None = None) -> None:
         paths = [file_option("json", json), file_option("html", html)]
-        require_writable(paths)
+        require_report_paths(paths)
         write_report(self.report, *paths)
 
     def __repr__(self) -> str:

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from adversarial_substrates.ledger import PROJECT_LEDGER
 from law_core.checks import Answer, Check, Refits, checks_of
 from law_core.claims import Claim
 from law_core.documents import Model
@@ -21,10 +20,6 @@ from law_core.study import Study
 from law_core.substrate import Substrate
 
 ReaderChoice = Literal["frozen", "ideal", "both"]
-
-PROJECT_RECEIPT = "law-receipt.json"
-# No report may replace these, even in a run that does not read them.
-PROJECT_FILES = (Path(PROJECT_LEDGER), Path(PROJECT_RECEIPT))
 
 
 def protocol_of(lambdas: Sequence[float] | None, n: int | None, seed: int | None, entry: Frozen | None) -> Protocol:

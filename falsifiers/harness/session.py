@@ -8,8 +8,7 @@ import pytest
 
 from adversarial_substrates.ledger import Ledger
 from falsifiers.harness import plugin
-from falsifiers.harness.planning import PROJECT_FILES
-from falsifiers.harness.report.paths import require_writable
+from falsifiers.harness.report.paths import require_report_paths
 from law_core import limits
 from law_core.errors import InvalidInput, whole_number
 from law_core.paper.slate import slate_study
@@ -76,10 +75,10 @@ def law_session(config: pytest.Config | None = None) -> LawSession:
 
 
 def vet_options(config: pytest.Config) -> None:
-    """Refuse a bad --law option before the run, whose report would otherwise be lost or replace the ledger."""
+    """Refuse a bad --law option before the run, whose report would otherwise be lost or replace a user's file."""
     try:
         law = law_session(config)
-        kept = [law.ledger.path, *(law.root / name for name in PROJECT_FILES)]
-        require_writable([law.path("law_json"), law.path("law_html")], kept)
+        _ = law.ledger
+        require_report_paths([law.path("law_json"), law.path("law_html")])
     except InvalidInput as error:
         raise pytest.UsageError(str(error)) from None

@@ -7,12 +7,10 @@ from statistics import mean, stdev
 
 from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.commands.run_options import add_run_arguments, planned_run
-from falsifiers.harness.planning import PROJECT_FILES
 from falsifiers.harness.preregistration import Calibration, calibrate
-from falsifiers.harness.report.paths import require_writable
+from falsifiers.harness.report.paths import require_report_paths
 from falsifiers.harness.report.plain_text import paragraph, table
 from falsifiers.harness.report.text import curves
-from falsifiers.harness.targets import file_of
 from law_core.calibration import REHEARSALS
 
 
@@ -22,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    require_writable([arguments.json], [file_of(arguments.target), *PROJECT_FILES])
+    require_report_paths([arguments.json])
     calibration = calibrate(*planned_run(arguments), arguments.jobs, not arguments.no_cache)
     try:
         if arguments.json:

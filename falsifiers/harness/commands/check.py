@@ -5,10 +5,8 @@ from pathlib import Path
 
 from falsifiers.harness.checking import check
 from falsifiers.harness.commands.run_options import add_run_arguments
-from falsifiers.harness.planning import PROJECT_FILES
 from falsifiers.harness.recorded.options import add_data_arguments, data_options
-from falsifiers.harness.report.paths import require_writable
-from falsifiers.harness.targets import file_of
+from falsifiers.harness.report.paths import require_report_paths
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    sources = map(file_of, [arguments.target, *(arguments.claim or ())])
-    require_writable([arguments.json, arguments.html], [*sources, arguments.receipt, arguments.ledger, *PROJECT_FILES])
+    require_report_paths([arguments.json, arguments.html])
     result = check(
         arguments.target,
         lambdas=arguments.lambdas,

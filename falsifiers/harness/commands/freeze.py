@@ -6,12 +6,13 @@ from pathlib import Path
 
 from falsifiers.harness.cli import NOTHING_NEW
 from falsifiers.harness.commands.run_options import add_run_arguments, planned_run
-from falsifiers.harness.planning import PROJECT_RECEIPT
 from falsifiers.harness.preregistration import freeze
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.report.plain_text import paragraph, table
 from falsifiers.harness.report.text import half_life_text
 from falsifiers.harness.targets import file_of
+
+PROJECT_RECEIPT = "law-receipt.json"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -21,7 +21,7 @@ from falsifiers.harness.quarries import quarries_named
 from falsifiers.harness.report.files import write_report
 from falsifiers.harness.report.hunt import hunt_report, was_tested
 from falsifiers.harness.report.hunt_text import hunt_summary
-from falsifiers.harness.report.paths import as_argument, require_writable
+from falsifiers.harness.report.paths import as_argument, require_report_paths, require_writable
 from falsifiers.harness.report.schema import Report
 from falsifiers.harness.targets import file_of
 from law_core import limits
@@ -63,7 +63,7 @@ def run(args: Namespace) -> int:
 
     with open_folder(args.out) if args.out else open_unfinished(_default_stem(args)) as folder:
         # Only now can it be seen that --json names the new folder itself.
-        require_writable([args.json])
+        require_report_paths([args.json])
         seed = folder.adopt(wanted, any_seed=args.seed is None).seed
         hunter = Hunter([replace(quarry, seed=seed) for quarry in named.values()], folder, budget, args.timeout)
         folder.reopen()
@@ -109,7 +109,7 @@ def _hunt(hunter: Hunter, args: Namespace) -> None:
 
 
 def _show(report: Report, hunter: Hunter, names: dict[str, str], ledger: Ledger, args: Namespace) -> None:
-    if hunter.examples:
+    if hunter.examples or any(chase.finds or chase.doubts for chase in hunter.chases.values()):
         options = ["--ledger", as_argument(args.ledger)] if args.ledger else []
         print(*hunt_summary(report, names, ledger, options), sep="\n")
         print(f"\n{hunter.examples:,} substrates in {hunter.elapsed:.0f} s, all in {hunter.folder.path / LOG}")

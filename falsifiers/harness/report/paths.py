@@ -1,11 +1,16 @@
 """Paths that a user gave: tried before a long run, and handed back in commands."""
 
 import os
+import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from law_core.errors import InvalidInput
+
+# How a page, a JSON report and a calibration begin.
+REPORT_OPENING = re.compile(rb'\s*(<!doctype html|\{\s*("schema"|"version": \d+,\s*"name")|\Z)', re.IGNORECASE)
 
 
 def as_argument(path: str | Path) -> str:
@@ -29,3 +34,16 @@ def require_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | Non
                 tempfile.TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
         except OSError as error:
             raise InvalidInput(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def require_report_paths(reports: Sequence[Path | None]) -> None:
+    """A report may replace an earlier report and nothing else, since `--law-html test_mine.py` is an easy slip."""
+    require_writable(reports)
+    for path in filter(Path.is_file, filter(None, reports)):
+        opening = b"unreadable"
+        with suppress(OSError), path.open("rb") as stream:
+            opening = stream.read(256)
+        if not REPORT_OPENING.match(opening):
+            raise InvalidInput(
+                f"cannot write {path}: that file is not a report, and would be lost. Choose another name."
+            )
