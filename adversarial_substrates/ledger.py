@@ -16,6 +16,7 @@ from law_core.errors import InvalidInput
 PACKAGED = Path(__file__).with_name("ledger.json")
 # A project's own ledger, used in place of the packaged one when it lies in the project's root.
 PROJECT_LEDGER = "law-ledger.json"
+ROOT_MARKS = (PROJECT_LEDGER, ".git", "pyproject.toml", "pytest.ini", "pytest.toml", "tox.ini", "setup.cfg")
 
 Standing = Literal["stands", "refuted"]
 
@@ -50,8 +51,8 @@ class Ledger:
         return cls(path, LedgerFile.load(path))
 
     @classmethod
-    def find(cls, root: Path, chosen: Path | None = None) -> "Ledger":
-        own = root / PROJECT_LEDGER
+    def find(cls, start: Path, chosen: Path | None = None) -> "Ledger":
+        own = project_root(start) / PROJECT_LEDGER
         return cls.open(chosen or (own if own.exists() else PACKAGED))
 
     def standing(self, claim_id: str) -> Standing:
@@ -69,6 +70,12 @@ class Ledger:
 
     def known_failure(self, substrate: str, check_key: str) -> str | None:
         return self.content.known_failures.get(substrate, {}).get(check_key)
+
+
+def project_root(start: Path) -> Path:
+    """Looks upwards as pytest does, so that a command run in a subfolder uses the ledger that the gate reads."""
+    folders = (start, *start.resolve().parents)
+    return next((folder for folder in folders if any((folder / mark).exists() for mark in ROOT_MARKS)), start)
 
 
 def bank(path: Path, claim_id: str, spec: Spec) -> Path:

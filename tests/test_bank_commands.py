@@ -29,8 +29,7 @@ def test_claim(check):
 
 
 @pytest.fixture(autouse=True)
-def _in_a_project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def _packaged_ledger_is_left_alone(own_folder):
     packaged = PACKAGED.read_bytes()
     yield
     assert PACKAGED.read_bytes() == packaged
@@ -52,6 +51,15 @@ def test_a_find_goes_into_the_projects_own_ledger_once(tmp_path, capsys):
     assert main(["claims"]) == 0
     standings = {tuple(line.split()[:2]) for line in capsys.readouterr().out.splitlines()}
     assert {("two-ways", "refuted"), ("crossover", "refuted"), ("injective-determines", "stands")} <= standings
+
+
+def test_a_find_banked_from_a_subfolder_goes_where_pytest_reads(tmp_path, monkeypatch):
+    (tmp_path / "pytest.ini").touch()
+    find = saved(DROPS, tmp_path / "experiments" / "find.json")
+    monkeypatch.chdir("experiments")
+    assert main(["bank", find, "--claim", own("two_ways")]) == 0
+    assert Ledger.open(tmp_path / "law-ledger.json").standing("two-ways") == "refuted"
+    assert Ledger.find(tmp_path / "experiments").path == tmp_path / "law-ledger.json"
 
 
 def test_the_folder_of_a_find_names_its_claim(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from adversarial_substrates.build import build
 from adversarial_substrates.hunt.folder import SHELVES
-from adversarial_substrates.ledger import PACKAGED, PROJECT_LEDGER, Ledger, bank
+from adversarial_substrates.ledger import PACKAGED, PROJECT_LEDGER, Ledger, bank, project_root
 from adversarial_substrates.spec import Spec
 from falsifiers.harness.claim_names import claims_named
 from falsifiers.harness.cli import NOTHING_NEW
@@ -20,11 +20,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("spec", type=Path, metavar="SPEC", help="a spec file, such as a hunt's find")
     add("--claim", metavar="CLAIM", help="an id or file.py:name (default: the claim that the spec's folder names)")
-    add("--ledger", type=Path, metavar="FILE", help=f"the ledger to write (default: ./{PROJECT_LEDGER})")
+    add("--ledger", type=Path, metavar="FILE", help=f"the ledger to write (default: the project's {PROJECT_LEDGER})")
 
 
 def run(args: Namespace) -> int:
-    spec, path = Spec.load(args.spec), args.ledger or default_ledger(Path.cwd())
+    spec, path = Spec.load(args.spec), args.ledger or default_ledger(project_root(Path.cwd()))
     claims = _claims(args.spec, args.claim)
     require_writable([path], [args.spec])
     if path.exists():
@@ -48,7 +48,7 @@ def run(args: Namespace) -> int:
 
 
 def default_ledger(root: Path) -> Path:
-    """The packaged ledger is written only from the root of this package's own checkout."""
+    """The packaged ledger is written only in this package's own checkout."""
     own = root / PROJECT_LEDGER
     in_checkout = PACKAGED.resolve().parents[1] == root.resolve() and (root / "pyproject.toml").exists()
     return PACKAGED if in_checkout and not own.exists() else own
