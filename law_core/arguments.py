@@ -77,7 +77,7 @@ def population_draw(owner: str, sampler: Sampler, rng: np.random.Generator, shap
     if xi.shape != shape:
         raise InvalidInput(f"{what} returned shape {xi.shape} when asked for {shape}.")
     if not np.isfinite(xi).all():
-        raise NotFinite(f"{what} returned NaN or infinite values.")
+        raise NotFinite(f"{what} returned NaN or infinite values when asked for shape {shape}.")
     return xi.astype(float, copy=False)
 
 
@@ -112,6 +112,8 @@ def _result(what: str, function: Callable[..., ArrayLike], *args: object) -> Arr
 
 
 def _real_array(what: str, value: ArrayLike) -> Array:
+    if np.ma.is_masked(value):
+        raise InvalidInput(f"{what} has masked values, and the average would use what lies under them. Fill them.")
     try:
         array = np.asarray(value)
     except ValueError as error:

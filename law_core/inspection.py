@@ -1,7 +1,7 @@
 """Mistakes in a sub-unit function that would give a wrong verdict without raising anything."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +17,10 @@ MOST_VALUES = 2**22
 MOST_STANDARD_ERRORS = 8
 # Vectorised code may round the last few rows of a batch in its own way.
 ODD_ROWS = 32
-ROW_FIELDS = ("x_c", "x_d", "spread")
+# One coin for a whole batch falls the same way under all of these once in 128 times.
+STREAMS = 8
+# A population that ignores its stream may still be a short fixed pattern, such as ±1 in turn.
+LONGEST_PATTERN = 16
 
 
 def vet(substrate: Substrate, lam: float) -> None:
@@ -28,16 +31,25 @@ def vet(substrate: Substrate, lam: float) -> None:
             raise InvalidInput(f"{substrate.name}: {mistake}")
 
 
-def _trial(substrate: Substrate, lam: float, rows: int, **changes: Any) -> Array:
+def _trial(substrate: Substrate, lam: float, rows: int, copies: slice = np.s_[:0], stream: int = 0) -> Array:
+    """The features of a fixed batch, in which the rows `copies` are made copies of the last."""
+    units = replace(substrate.trial_units(lam, rows), rng=spawned(stream, "vet"))
+    for values in (units.x_c, units.x_d, units.spread):
+        values[copies] = values[-1]
     # A function may hand back the same buffer each time.
-    return substrate.evaluate(replace(substrate.trial_units(lam, rows), **changes)).copy()
+    return substrate.evaluate(units).copy()
 
 
 def _unseeded(substrate: Substrate, lam: float, rows: int) -> str | None:
     first, again, other = (substrate.draw_population(spawned(stream, "vet"), (rows, 1)) for stream in (0, 0, 1))
     if not np.array_equal(first, again):
         return "the population uses unseeded randomness. Draw from the rng that it is given."
-    if np.array_equal(first, other) and np.ptp(first):
+    if not np.ptp(first) and np.ptp(substrate.draw_population(spawned(0, "vet"), (1, substrate.k))):
+        return (
+            "the population gives one ξ to every ensemble of one, as when draws are centred or laid on a grid. "
+            "Some checks change K, so each draw must follow the population whatever shape is asked for."
+        )
+    if np.array_equal(first, other) and len(np.unique(first)) > LONGEST_PATTERN:
         return "the population has a seed of its own, so every batch would repeat. Draw from the rng that it is given."
     if not np.array_equal(_trial(substrate, lam, rows), _trial(substrate, lam, rows)):
         return (
@@ -59,30 +71,36 @@ def _deaf_to_the_spread(substrate: Substrate, lam: float, rows: int) -> str | No
 
 
 def _draws_not_its_own(substrate: Substrate, lam: float, rows: int) -> str | None:
-    """Copies of one sub-unit under two streams. With draws of its own, each row is as likely to rise as to fall."""
-    first, second = (
-        _trial(substrate, lam, rows, **_copies(substrate, lam, rows, start=0), rng=spawned(stream, "vet"))
-        for stream in (1, 2)
-    )
-    rises, falls = (first < second).sum(axis=0), (first > second).sum(axis=0)
-    if np.any(np.abs(rises - falls) > MOST_STANDARD_ERRORS * np.sqrt(rises + falls)):
-        return (
-            "the sub-unit function draws from units.rng once for a whole batch, so the result would depend on "
-            "how batches are cut. Draw a value for each row, or make constants outside the function."
-        )
-    if np.any((rises + falls == 0) & (_differ(first, first[0]).sum(axis=0) > ODD_ROWS)):
+    """Copies of one sub-unit under several streams. With draws of its own, a row is as likely to rise as to fall."""
+    first, is_random = _trial(substrate, lam, rows, copies=np.s_[:]), np.zeros(substrate.width, bool)
+    for stream in range(1, STREAMS if substrate.is_random(lam) else 1):
+        other = _trial(substrate, lam, rows, copies=np.s_[:], stream=stream)
+        if np.any(np.abs(_lead(first < other, first > other)) > MOST_STANDARD_ERRORS):
+            return (
+                "the sub-unit function draws from units.rng once for a whole batch, so the result would depend on "
+                "how batches are cut. Draw a value for each row, or make constants outside the function."
+            )
+        is_random |= (first != other).any(axis=0)
+    if np.any(~is_random & (_differ(first, first[0]).sum(axis=0) > ODD_ROWS)):
         return (
             "equal sub-units get different features that do not come from units.rng, as when a generator is "
-            "seeded inside the function. Every batch would repeat those draws. Draw from units.rng."
+            "seeded inside the function or a row depends on the other rows. Compute each row alone, from units.rng."
         )
     return None
 
 
 def _mixes_rows(substrate: Substrate, lam: float, rows: int) -> str | None:
-    # The first half keeps its place, and so its random draws.
-    half = rows // 2
-    before, beside = _trial(substrate, lam, rows), _trial(substrate, lam, rows, **_copies(substrate, lam, rows, half))
-    if _differ(beside[:half], before[:half]).any() and not _draws_depend_on_units(substrate, lam, rows):
+    """Change the odd rows, and watch the even ones.
+
+    They may stay as they are. Or they may be dealt other draws, as after a Poisson's, and then they move just as
+    they do under another stream. To move more than that, or less, they must depend on their neighbours.
+    """
+    trial = partial(_trial, substrate, lam, rows)
+    before, beside, redrawn = (own[::2].astype(float) for own in (trial(), trial(np.s_[1::2]), trial(stream=1)))
+    moved, scattered = _differ(beside, before), _differ(redrawn, before)
+    excess = np.where(moved & scattered, np.abs(beside - before) - np.abs(redrawn - before), 0)
+    leads = _lead(moved & ~scattered, scattered & ~moved), np.abs(_lead(excess > 0, excess < 0))
+    if np.max(leads) > MOST_STANDARD_ERRORS:
         return (
             "a sub-unit's features depend on the other rows of the batch, which belong to other "
             "ensembles. Compute each row from its own x_c, x_d and spread, and leave the averaging to us."
@@ -90,19 +108,10 @@ def _mixes_rows(substrate: Substrate, lam: float, rows: int) -> str | None:
     return None
 
 
-def _draws_depend_on_units(substrate: Substrate, lam: float, rows: int) -> bool:
-    """Some distributions, such as Poisson's, use more or less of the stream and so shift every later draw."""
-    streams = [spawned(0, "vet") for _ in range(2)]
-    _trial(substrate, lam, rows, rng=streams[0])
-    _trial(substrate, lam, rows, rng=streams[1], **_copies(substrate, lam, rows, rows // 2))
-    return bool(streams[0].bit_generator.state != streams[1].bit_generator.state)
-
-
-def _copies(substrate: Substrate, lam: float, rows: int, start: int) -> dict[str, Array]:
-    """The trial batch's fields, with every row from `start` on a copy of the last."""
-    units = substrate.trial_units(lam, rows)
-    fields = {field: getattr(units, field) for field in ROW_FIELDS}
-    return {field: np.where(np.arange(rows) >= start, values[-1], values) for field, values in fields.items()}
+def _lead(wins: Array, losses: Array) -> Array:
+    """For each feature, by how many standard errors the wins outnumber the losses."""
+    won, lost = wins.sum(axis=0), losses.sum(axis=0)
+    return np.asarray((won - lost) / np.sqrt(np.maximum(won + lost, 1)))
 
 
 def _differ(values: Array, expected: Array) -> Array:

@@ -108,6 +108,10 @@ def test_bad_arguments_are_refused_by_name(fields, message):
         ({"subunit": lambda u: ring(u) + u.rng.normal() + u.rng.normal(size=(len(u.x_c), 3))}, "for a whole batch"),
         ({"subunit": lambda u: sys.exit(0)}, "raised SystemExit"),
         ({"subunit": lambda u: ring(u) + np.random.default_rng(0).normal(size=(len(u.x_c), 3))}, "seeded inside"),
+        ({"subunit": lambda u: ring(u) * u.rng.choice([-1, 1])}, "once for a whole batch"),
+        ({"subunit": lambda u: np.roll(ring(u), 1, axis=0) + u.rng.normal(size=(len(u.x_c), 3))}, "the other rows"),
+        ({"subunit": lambda u: np.ma.masked_less(ring(u), 0)}, "masked values"),
+        ({"population": lambda rng, shape: np.tile(np.linspace(-1, 1, shape[1]), (shape[0], 1))}, "whatever shape"),
         ({"subunit": lambda u: u.nothing}, "raised AttributeError"),
         ({"population": lambda rng, shape: np.random.default_rng().random(shape)}, "population uses unseeded"),
         ({"population": lambda rng, shape: np.random.default_rng(0).random(shape)}, "a seed of its own"),
@@ -152,11 +156,24 @@ def test_draws_for_each_row_are_not_taken_for_shared_ones(draw):
     assert vet(noisy, 2.0) is None
 
 
-def test_draws_that_use_a_varying_length_of_the_stream_are_not_taken_for_mixing():
-    def counts(units):
-        return np.column_stack([units.rng.poisson(1 + units.spread**2), units.rng.normal(units.x_c)])
+def counts(units, rng):
+    return np.column_stack([rng.poisson(1 + units.spread**2), rng.normal(units.x_c)])
 
-    assert vet(substrate(counts), 2.0) is None
+
+def noise_by_class(units):
+    features = ring(units)
+    for own in (units.x_d < 0, units.x_d > 0):
+        features[own] += units.rng.normal(size=(own.sum(), 3))
+    return features
+
+
+@pytest.mark.parametrize("subunit", [lambda u: counts(u, u.rng), lambda u: counts(u, *u.rng.spawn(1)), noise_by_class])
+def test_draws_that_shift_with_the_other_rows_are_not_taken_for_mixing(subunit):
+    assert vet(substrate(subunit), 2.0) is None
+
+
+def test_a_fixed_pattern_is_a_population():
+    assert vet(substrate(population=lambda rng, shape: np.resize([-1, 1], shape)), 2.0) is None
 
 
 @pytest.mark.parametrize(
