@@ -1,6 +1,8 @@
+import shutil
 import sys
 
 import pytest
+from hunt_helpers import BOTH, hunt
 
 
 @pytest.fixture(autouse=True)
@@ -15,3 +17,17 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     return tmp_path
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory):
+    """The folder of a hunt of one claim that falls and one that stands."""
+    folder = tmp_path_factory.mktemp("finished-hunt")
+    assert hunt(*BOTH, "--out", folder) == 1
+    return folder
+
+
+@pytest.fixture
+def folder(finished, tmp_path):
+    """A copy of it to change."""
+    return shutil.copytree(finished, tmp_path / "it's a <hunt>")

@@ -8,7 +8,6 @@ import shlex
 import subprocess
 import sys
 import time
-from functools import cache
 from pathlib import Path
 
 from adversarial_substrates.hunt.chase import Chase
@@ -31,14 +30,6 @@ def hunt(*arguments):
 # Added to a page's command, these end its hunt with the first substrate, which is a known counterexample.
 ONE_FIND = f"lossy-resists --strategy {shlex.quote(own('shifted'))} --minutes 0.001 --jobs 1"
 BOTH = (own("two_ways"), own("true"), "--examples", 48, "--seed", 3, "--jobs", 1)
-
-
-@cache
-def finished_hunt(parent):
-    """The folder of one claim that falls and one that stands. Copy it before you change it."""
-    folder = parent / "finished-hunt"
-    assert hunt(*BOTH, "--out", folder) == 1
-    return folder
 
 
 def start(*arguments, **options):

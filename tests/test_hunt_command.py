@@ -3,32 +3,18 @@
 import json
 import os
 import pickle
-import shutil
 from contextlib import redirect_stdout
 from io import FileIO, TextIOWrapper
 
 import pandas as pd
 import pytest
-from hunt_helpers import BOTH, SUBJECTS, finds, finished_hunt, hunt, logged, own, report_of
+from hunt_helpers import BOTH, SUBJECTS, finds, hunt, logged, own, report_of
 
 from adversarial_substrates.ledger import bank
 from adversarial_substrates.spec import Channel, Spec
 from falsifiers.harness.quarries import portable_strategy
 
-
-@pytest.fixture(autouse=True)
-def _in_a_project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    return finished_hunt(tmp_path_factory.getbasetemp())
-
-
-@pytest.fixture
-def folder(finished, tmp_path):
-    return shutil.copytree(finished, tmp_path / "it's a <hunt>")
+pytestmark = pytest.mark.usefixtures("own_folder")
 
 
 def test_the_report_has_finds_for_one_claim_and_a_bound_for_the_other(finished):

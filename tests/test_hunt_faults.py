@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import re
-import shutil
 import signal
 import socket
 import subprocess
@@ -17,7 +16,6 @@ from hunt_helpers import (
     BOTH,
     contents,
     finds,
-    finished_hunt,
     hunt,
     logged,
     own,
@@ -27,14 +25,9 @@ from hunt_helpers import (
     wait_until,
 )
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("own_folder")]
 
 HUNT = (own("slow"), "--examples", 640, "--seed", 5)
-
-
-@pytest.fixture(autouse=True)
-def _in_a_project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +67,8 @@ def test_the_same_command_resumes_after_a_signal(how, undisturbed, tmp_path, mon
     assert confirmed.items() <= finds(folder, "confirmed").items()
 
 
-@pytest.mark.parametrize("room", [40_000, 300], ids=["for the log", "for a spec"])
+# The log has room for a whole episode, so that its first write succeeds however fast the machine is.
+@pytest.mark.parametrize("room", [120_000, 300], ids=["for the log", "for a spec"])
 def test_a_full_disk_loses_no_find(room, undisturbed, tmp_path):
     command, folder = (*HUNT, "--jobs", 1, "--out", "h"), tmp_path / "h"
     if room == 300:
@@ -100,10 +94,9 @@ def test_a_full_disk_loses_no_find(room, undisturbed, tmp_path):
 
 
 @pytest.mark.parametrize("read_only", [".", "judged.jsonl"])
-def test_a_read_only_folder_is_refused_at_once_and_left_whole(read_only, tmp_path, tmp_path_factory):
-    folder = shutil.copytree(finished_hunt(tmp_path_factory.getbasetemp()), tmp_path / "h")
+def test_a_read_only_folder_is_refused_at_once_and_left_whole(read_only, folder):
     (folder / read_only).chmod(0o555)
-    before, process = contents(folder), restricted("hunt", *BOTH, "--examples", 64, "--out", "h")
+    before, process = contents(folder), restricted("hunt", *BOTH, "--examples", 64, "--out", folder)
     assert (process.returncode, contents(folder)) == (2, before)
     assert re.fullmatch(r"shadowlaw: error: cannot write .*: Permission denied\n", process.stderr)
 

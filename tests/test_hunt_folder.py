@@ -9,7 +9,7 @@ from dataclasses import replace
 import cloudpickle
 import hunt_subjects as subjects
 import pytest
-from hunt_helpers import BOTH, SUBJECTS, finds, finished_hunt, hunt, logged, own, report_of
+from hunt_helpers import BOTH, SUBJECTS, finds, hunt, logged, own, report_of
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -28,20 +28,7 @@ from falsifiers.harness.report.hunt import hunt_report
 from falsifiers.harness.report.hunt_text import hunt_summary
 from law_core.errors import InvalidInput
 
-
-@pytest.fixture(autouse=True)
-def _in_a_project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    return finished_hunt(tmp_path_factory.getbasetemp())
-
-
-@pytest.fixture
-def folder(finished, tmp_path):
-    return shutil.copytree(finished, tmp_path / "hunt")
+pytestmark = pytest.mark.usefixtures("own_folder")
 
 
 def test_a_torn_log_and_lost_files_resume_to_the_same_hunt(folder, finished):
@@ -115,6 +102,17 @@ def test_edited_claims_are_judged_afresh_and_the_old_ones_still_resume(folder, f
     again = report_of(folder)["claims"]
     assert (again["two-ways"]["examples"], again["true"]["standing"]) == (48, "stands")
     assert len(again["two-ways"]["counterexamples"]) == len(before["counterexamples"])
+
+
+def test_a_find_that_new_code_cannot_decide_keeps_its_claim_from_standing(tmp_path, capsys):
+    for answer, code in ((False, 1), (None, 2)):
+        (tmp_path / "mine.py").write_text(
+            "from law_core.claims import Claim\nfrom law_core.findings import Finding\n"
+            f"claim = Claim('mine', '', lambda t: Finding(True, 1, ''), lambda t: Finding({answer}, -1, ''))"
+        )
+        assert hunt("mine.py", "--minutes", 0.001, "--jobs", 1, "--out", "h") == code
+    assert report_of(tmp_path / "h")["claims"]["mine"]["hunt"]["unsettled"] >= 1
+    assert "no confirmation either way" in capsys.readouterr().out
 
 
 def test_another_claim_may_join_a_hunt(folder):

@@ -81,7 +81,8 @@ class Chase:
     def _take_confirmation(self, row: Row, candidate: Row) -> None:
         if row.is_find:
             self.unshrunk = row
-        elif row.outcome in FAILURES:
+        # A find that a recheck cannot decide has not been shown to be wrong.
+        elif row.outcome in FAILURES or (row.outcome == "undecided" and candidate.is_find):
             self.doubts[row.spec] = candidate
 
     def _add_mechanism(self, mechanism: Mechanism) -> None:
