@@ -31,6 +31,8 @@ def main():
                     samples.append((hunt.memory_info().rss / 2**20, sum(workers) / 2**20))
             time.sleep(0.5)
         print(output.read_text())
+        if hunt.returncode not in (0, 1):
+            raise SystemExit(f"the hunt exited with {hunt.returncode}")
         print(f"{len(Path(folder, 'judged.jsonl').read_bytes()) / 2**20:.1f} MB of log")
     print("tenth  controller MB  workers MB (median, peak)")
     for period in range(PERIODS):

@@ -18,11 +18,11 @@ def rate(cores, budget):
         # The controller has to share the workers' cores.
         os.sched_setaffinity(0, sorted(allowed)[:cores])
         try:
-            cost = measure(command, codes=(0, 1, 2))
+            cost = measure(command, codes=(0, 1))
         finally:
             os.sched_setaffinity(0, allowed)
         claims = json.loads(Path(folder, "report.json").read_text())["claims"]
-    examples = sum(claim["examples"] for claim in claims.values())
+    examples = sum(claim["examples"] - sum(claim["hunt"]["failures"].values()) for claim in claims.values())
     speed = examples / cost.seconds
     print(f"{cores} core(s): {examples} substrates in {cost}: {speed:.1f} a second {at_least(speed, 20 * cores)}")
     return speed

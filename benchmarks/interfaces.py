@@ -121,7 +121,8 @@ def main(names):
             for grown in feature.grows_in:
                 cost = cost_of(feature, interface, USUAL._replace(**{grown: 10 * getattr(USUAL, grown)}))
                 ratio = cost.seconds / usual.seconds
-                print(f"{label} 10 × {grown:8} {cost}: {ratio:.1f} times {at_most(ratio, 12)}")
+                goals = f"{at_most(ratio, 12)} {at_most(cost.peak_mb, 1024, ' MB')}"
+                print(f"{label} 10 × {grown:8} {cost}: {ratio:.1f} times {goals}")
 
 
 if __name__ == "__main__":

@@ -1,19 +1,21 @@
-"""The two jobs that every run repeats, at ten times n, K or features, with no start-up to flatter the ratio."""
+"""The jobs that a run repeats, at ten times n, K, features or rows, with no start-up to flatter the ratio."""
 
 import timeit
 import tracemalloc
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 
 from benchmarks.goals import at_most
+from benchmarks.tables import waves
+from falsifiers import check
 from law_core import Protocol, Substrate
 from law_core.cells import draw_cell
 from law_core.ideal.effort import Effort
 from law_core.ideal.reader import IdealReader
 from law_core.threads import single_threaded
 
-USUAL = {"n": 2000, "k": 64, "features": 64}
 # A bracket of no width is never reached, so both blocks are read at every size.
 TWO_BLOCKS = Effort("benchmark", 0.01, (2048, 4096), 0, (), 1)
 
@@ -29,13 +31,30 @@ def cell(n, k, features):
     draw_cell(network(k, features), 2.0, Protocol(n=n))
 
 
-def bracket(n, k, features):
+def bracket(k, features):
     IdealReader(network(k, features), (0, 2), TWO_BLOCKS, 0).bracket("cont", 2.0, width=0)
+
+
+def table(rows, features):
+    check(recorded(rows, features), jobs=1, quiet=True)
+
+
+@cache
+def recorded(rows, features):
+    labels, values = waves(rows, features, lambdas=2)
+    return pd.DataFrame(values).add_prefix("f").assign(**labels)
+
+
+JOBS = {
+    cell: {"n": 2000, "k": 64, "features": 64},
+    bracket: {"k": 64, "features": 64},
+    table: {"rows": 4000, "features": 32},
+}
 
 
 def cost(job, size):
     run = partial(job, **size)
-    seconds = min(timeit.repeat(run, number=1, repeat=3))
+    seconds = min(timeit.repeat(run, number=1, repeat=2))
     tracemalloc.start()
     run()
     peak_mb = tracemalloc.get_traced_memory()[1] / 2**20
@@ -44,14 +63,16 @@ def cost(job, size):
 
 
 def main():
-    for job, grows_in in ((cell, ("n", "k", "features")), (bracket, ("k", "features"))):
-        seconds, peak_mb = cost(job, USUAL)
-        for grown in grows_in:
-            more_seconds, more_mb = cost(job, USUAL | {grown: 10 * USUAL[grown]})
+    for job, usual in JOBS.items():
+        seconds, peak_mb = cost(job, usual)
+        for grown in usual:
+            more_seconds, more_mb = cost(job, usual | {grown: 10 * usual[grown]})
             ratio = more_seconds / seconds
+            # Sub-units go through in chunks. The shadows themselves have to be held.
+            memory = at_most(more_mb / peak_mb, 1.1 if grown == "k" else 12, " times")
             print(
-                f"{job.__name__:7} 10 × {grown:8} {seconds:.3f} → {more_seconds:.3f} s, "
-                f"{peak_mb:.0f} → {more_mb:.0f} MB: {ratio:.1f} times {at_most(ratio, 12)}"
+                f"{job.__name__:7} 10 × {grown:8} {seconds:.3f} → {more_seconds:.3f} s: {ratio:.1f} times "
+                f"{at_most(ratio, 12)}; {peak_mb:.0f} → {more_mb:.0f} MB {memory}"
             )
 
 

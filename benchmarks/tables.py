@@ -11,14 +11,18 @@ import numpy as np
 import pandas as pd
 
 
-def write(rows, columns, lambdas, path, classes=2):
+def waves(rows, columns, lambdas, classes=2):
     rng = np.random.default_rng(0)
     lam = np.resize(np.linspace(0, 2, lambdas), rows)
     x_c, x_d = rng.uniform(-1, 1, rows), rng.integers(classes, size=rows)
     pitch = rng.uniform(2, 4, columns)
     features = np.cos(np.outer(x_c, pitch) + rng.uniform(0, 7, columns)) * np.exp(-(np.outer(lam, pitch) ** 2) / 2)
     features += rng.normal(size=(classes, columns))[x_d] + rng.normal(0, 0.3, features.shape)
-    labels = {"lambda": lam, "x_c": x_c, "x_d": x_d}
+    return {"lambda": lam, "x_c": x_c, "x_d": x_d}, features
+
+
+def write(rows, columns, lambdas, path, classes=2):
+    labels, features = waves(rows, columns, lambdas, classes)
     if path.endswith(".npz"):
         np.savez(path, features=features, **labels)
     else:

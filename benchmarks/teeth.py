@@ -35,7 +35,6 @@ def software(module):
 
 S0_SOUND, S1_SOUND, S2_SOUND = (slate(f"test_slate_is_sound and {leg}") for leg in ("S0", "S1", "S2"))
 S1_IDEAL, S1_LAST = slate("S1-ideal"), slate("S1-frozen-cell-2")
-DISC_CELL = slate("S2hp-frozen-cell-2")
 
 # fmt: off
 FAULTS = [
