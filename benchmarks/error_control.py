@@ -31,7 +31,7 @@ def near_miss(index):
     threshold, gate = GATES["cont" if "x_c" in family else "disc"]
     value = threshold + rng.choice([-1, 1]) * 10 ** rng.uniform(-4, -2)
     passes = (value < threshold) == (gate is words.resists)
-    claim = Claim("true", "", lambda trial: fact(True, ""), gate if passes else words.negated(gate))
+    claim = Claim("true", "", lambda trial: fact(True, ""), gate if passes else ~gate)
     substrate, protocol = FAMILIES[family](value).substrate, Protocol((0, known.LAM), seed=index)
     # Every substrate goes to the confirmation, whatever the screen said: a harder test than real use.
     return screen(claim, substrate, protocol).outcome, confirm(claim, substrate, protocol).outcome

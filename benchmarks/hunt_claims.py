@@ -1,8 +1,10 @@
 """Deliberately over-stated claims, each broken by about one unguided draw in a thousand, or fewer."""
 
+from functools import partial
+
 from law_core.claims import Claim
 from law_core.claims.floor_words import FAINT_SHARE, faint, fine_grained
-from law_core.claims.words import each, negated, resists
+from law_core.claims.words import resists
 from law_core.findings import compare
 from law_core.signature import linear
 
@@ -34,7 +36,7 @@ TUNING = (
         "barely-visible-survives",
         "a linear reader's share is at least 0.083 ⇒ does not resist",
         moment(linear.share, 0.083, at_least=True),
-        negated(resists),
+        ~resists,
         needs=("cont",),
     ),
     Claim(
@@ -74,7 +76,7 @@ HELD_OUT = (
     Claim(
         "dim-resists",
         "x_c's share of a fine-grained floor is at most 0.112 ⇒ resists",
-        each(fine_grained, lambda trial: faint(trial, slack=0.112 / FAINT_SHARE)),
+        fine_grained & partial(faint, slack=0.112 / FAINT_SHARE),
         resists,
         needs=("cont",),
     ),

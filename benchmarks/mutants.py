@@ -1,5 +1,6 @@
 """Run mutmut over the gates, the verdict tree and the claims, and report the share of mutants killed."""
 
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -17,10 +18,19 @@ pytest_add_cli_args_test_selection = ["tests/test_gates.py", "tests/test_verdict
 MUTMUT = Path(sys.executable).with_name("mutmut")
 
 
+def undecorated(source):
+    """mutmut passes over decorated functions, so the words are wrapped after their definitions."""
+    names = re.findall(r"@Word\ndef (\w+)", source)
+    return source.replace("@Word\n", "") + "".join(f"{name} = Word({name})\n" for name in names)
+
+
 def main():
     with copy_of_tree() as tree:
         with (tree / "pyproject.toml").open("a", encoding="utf-8") as project:
             project.write(SETTINGS)
+
+        for module in tree.glob("law_core/claims/*words.py"):
+            module.write_text(undecorated(module.read_text("utf-8")), "utf-8")
 
         def mutmut(*arguments):
             return subprocess.run([MUTMUT, *arguments], cwd=tree, check=True, stdout=subprocess.PIPE, text=True).stdout

@@ -11,7 +11,6 @@ from adversarial_substrates.strategies import specs_for
 from benchmarks.surveying import survey
 from law_core import thresholds
 from law_core.claims import CLAIMS, floor_words, screen_and_confirm, words
-from law_core.claims.words import each
 
 FAINT, SEPARATED = partial(floor_words.faint, slack=2), partial(floor_words.separated, slack=2)
 LOOSENED = {
@@ -19,8 +18,8 @@ LOOSENED = {
     "separated-classes-survive": SEPARATED,
     "merged-classes-are-lost": partial(floor_words.merged, slack=2),
     "visible-continuous-survives": partial(floor_words.visible, slack=2),
-    "floor-crossover": each(floor_words.fine_grained, FAINT, SEPARATED),
-    "buried-continuous-resists": each(floor_words.fine_grained, FAINT),
+    "floor-crossover": floor_words.fine_grained & FAINT & SEPARATED,
+    "buried-continuous-resists": floor_words.fine_grained & FAINT,
 }
 
 

@@ -14,7 +14,7 @@ ONE_CLAIM = [*IDEAL, "--claim", "lossy-resists"]
 OWN_CLAIMS = """
 from law_core.claims import Claim, words
 washes = Claim("all-wash-out", "readable ⇒ resists", words.readable, words.resists)
-anyhow = Claim("all-readable", "anything ⇒ readable", words.negated(words.injective), words.readable)
+anyhow = Claim("all-readable", "anything ⇒ readable", ~words.injective, words.readable)
 impostor = Claim("crossover", "mine", words.readable, words.resists)
 crashes = Claim("crashes", "", lambda trial: 1 / 0, words.resists)
 exits = Claim("exits", "", lambda trial: __import__("sys").exit(0), words.resists)

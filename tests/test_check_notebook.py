@@ -98,7 +98,7 @@ def test_a_result_is_saved_only_to_a_path(files):
 
 
 def test_a_claim_named_after_a_void_has_no_say_in_whether_it_was_expected():
-    namesake = Claim("no-void_underpowered", "", words.negated(words.injective), words.readable)
+    namesake = Claim("no-void_underpowered", "", ~words.injective, words.readable)
     options = {**QUICK, "claims": [namesake], "expected": {"void_underpowered": "loud", "resists": "nothing fades"}}
     result = check(phase(noise=5), **options)
     assert (result.substrate.voids, unexpected_voids(result.report)) == (["void_underpowered"], [])

@@ -296,3 +296,17 @@ def test_a_repaired_premise_reads_no_shadow_and_is_undecided_without_moments(cla
     finding = claim.premise(blind)
     assert (finding.truth, finding.margin) == (None, 0)
     assert "the floor is unknown" in finding.evidence
+
+
+def test_words_join_as_their_findings_do():
+    asked = trial(Curves(disc=(1, 1, 0)), Curves(disc=(1, 1, 1)))
+    stable, determined = words.stable, words.determined
+    joined = [stable & determined, stable & ~determined, determined | stable, determined | ~stable]
+    assert [word(asked).truth for word in joined] == [False, True, True, False]
+
+
+def test_words_that_are_joined_with_and_are_refused():
+    with pytest.raises(InvalidInput, match="readable & stable"):
+        Claim("mine", "", words.readable and words.stable, words.determined)
+    with pytest.raises(InvalidInput, match="functions of a trial"):
+        Claim("mine", "", True, words.determined)

@@ -52,6 +52,8 @@ class Claim:
     def __post_init__(self) -> None:
         if not isinstance(self.id, str) or not re.fullmatch(ID_PATTERN, self.id):
             raise InvalidInput(f"claim id {self.id!r}: use up to 80 letters, digits, '-' and '_'.")
+        if not (callable(self.premise) and callable(self.conclusion)):
+            raise InvalidInput(f"{self.id}: give the premise and the conclusion as functions of a trial.")
         if not set(self.needs) <= set(VARIABLE_NAMES):
             raise InvalidInput(f"{self.id}: needs={self.needs!r}. Give a tuple of 'cont' and 'disc'.")
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from law_core.claims.claim import Claim
 from law_core.claims.floor_words import faded, faint, fine_grained, merged, separated, visible
-from law_core.claims.words import crosses_over, determined, each, negated, resists
+from law_core.claims.words import crosses_over, determined, resists
 
 CLAIMS = (
     Claim(
@@ -29,7 +29,7 @@ CLAIMS = (
         "merged-classes-are-lost",
         "the classes sink into a fine-grained floor at some λ ⇒ not determined",
         merged,
-        negated(determined),
+        ~determined,
         needs=("disc",),
         module="discrete_unstable",
     ),
@@ -37,14 +37,14 @@ CLAIMS = (
         "visible-continuous-survives",
         "x_c's mean signature stands above the floor, however it is encoded ⇒ does not resist",
         visible,
-        negated(resists),
+        ~resists,
         needs=("cont",),
         module="hidden_topological_encoding",
     ),
     Claim(
         "floor-crossover",
         "x_c is faint on a fine-grained floor and the classes stand clear of it ⇒ resists and determined",
-        each(fine_grained, faint, separated),
+        fine_grained & faint & separated,
         crosses_over,
         needs=("cont", "disc"),
         smeared=("cont",),
@@ -74,7 +74,7 @@ CLAIMS = (
     Claim(
         "buried-continuous-resists",
         "neither the mean signature nor a fine-grained floor varies with x_c ⇒ resists",
-        each(fine_grained, faint),
+        fine_grained & faint,
         resists,
         needs=("cont",),
         smeared=("cont",),

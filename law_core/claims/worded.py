@@ -2,13 +2,13 @@
 
 from law_core.claims import words
 from law_core.claims.claim import Claim
-from law_core.claims.words import determined, each, encoded, lossy, negated, readable, resists, stable, unstable
+from law_core.claims.words import determined, encoded, lossy, readable, resists, stable, unstable
 
 CLAIMS = (
     Claim(
         "stable-discrete-survives",
         "readable and stable ⇒ determined (§1, §3.8)",
-        each(readable, stable),
+        readable & stable,
         determined,
         needs=("disc",),
         averaging=True,
@@ -17,8 +17,8 @@ CLAIMS = (
     Claim(
         "unstable-discrete-is-lost",
         "readable and unstable ⇒ not determined (§5.1)",
-        each(readable, unstable),
-        negated(determined),
+        readable & unstable,
+        ~determined,
         needs=("disc",),
         averaging=True,
         module="discrete_unstable",
@@ -26,7 +26,7 @@ CLAIMS = (
     Claim(
         "encoded-continuous-resists",
         "readable and encoded ⇒ resists (§5.2)",
-        each(readable, encoded),
+        readable & encoded,
         resists,
         needs=("cont",),
         averaging=True,
@@ -38,7 +38,7 @@ CLAIMS = (
     Claim(
         "crossover",
         "readable, stable and lossy ⇒ resists and determined (§5.3)",
-        each(readable, stable, lossy),
+        readable & stable & lossy,
         words.crosses_over,
         needs=("cont", "disc"),
         averaging=True,
@@ -49,7 +49,7 @@ CLAIMS = (
     Claim(
         "lossy-resists",
         "readable and lossy ⇒ resists (§5.4)",
-        each(readable, lossy),
+        readable & lossy,
         resists,
         needs=("cont",),
         averaging=True,

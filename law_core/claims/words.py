@@ -1,54 +1,51 @@
 """The paper's words as measurements, by the ideal reader and with the paper's thresholds."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from law_core import gates, thresholds
 from law_core.claims.trial import Trial
+from law_core.claims.word import Word
 from law_core.findings import Finding, all_of, fact
 from law_core.ideal.effort import CONFIRM
 from law_core.signature.injectivity import injectivity
 from law_core.streams import seed_from, spawned
 
-Word = Callable[[Trial], Finding]
-
 # The probes give no interval. Their scores move by about 0.02 between seeds, so a miss must be wider.
 PROBE_SHORTFALL = 0.05
 
 
-def each(*words: Word) -> Word:
-    return lambda trial: all_of(word(trial) for word in words)
-
-
-def negated(word: Word) -> Word:
-    return lambda trial: ~word(trial)
-
-
+@Word
 def readable(trial: Trial) -> Finding:
     return gates.readable(trial.ideal)
 
 
+@Word
 def stable(trial: Trial) -> Finding:
     return gates.determined(trial.one_unit).named("stable")
 
 
+@Word
 def unstable(trial: Trial) -> Finding:
     lam = trial.protocol.lambdas[-1]
     return trial.one_unit.compare("disc", lam, thresholds.DISC_UNSTABLE, at_least=False).named("unstable")
 
 
+@Word
 def lossy(trial: Trial) -> Finding:
     return gates.halved(trial.ideal, trial.one_unit, "cont", trial.protocol.lambdas[-1]).named("lossy")
 
 
+@Word
 def determined(trial: Trial) -> Finding:
     return gates.determined(trial.ideal).named("determined")
 
 
+@Word
 def resists(trial: Trial) -> Finding:
     return gates.washed_out(trial.ideal).named("resistant")
 
 
+@Word
 def crosses_over(trial: Trial) -> Finding:
     """Both halves are always measured, so that a failure can name each one that failed."""
     halves = {"the continuous survives": resists(trial), "the discrete decays": determined(trial)}
@@ -58,6 +55,7 @@ def crosses_over(trial: Trial) -> Finding:
     return all_of(halves.values())
 
 
+@Word
 def encoded(trial: Trial) -> Finding:
     twin = trial.substrate.twin
     if twin is None:
@@ -66,14 +64,17 @@ def encoded(trial: Trial) -> Finding:
     return replace(finding, evidence=f"its twin is {finding.evidence}").named("encoded")
 
 
+@Word
 def injective(trial: Trial, widths: float = thresholds.INJECTIVE_NOISE_WIDTHS) -> Finding:
     return injectivity(trial.substrate, widths).named("injective")
 
 
+@Word
 def readable_from_one_unit(trial: Trial) -> Finding:
     return gates.readable(trial.one_unit)
 
 
+@Word
 def readable_by_probes(trial: Trial) -> Finding:
     """A failure must be clear and, to be confirmed, must recur on a fresh seed."""
     seed = trial.protocol.seed
