@@ -121,6 +121,21 @@ def test_a_faulty_table_is_refused_by_its_cause(tmp_path, text, message):
         load(saved(tmp_path, text))
 
 
+@pytest.mark.parametrize("row", ["rad,rad,,V,V,V", CSV.split("\n")[0]], ids=["units", "header"])
+@pytest.mark.parametrize("given", [lambda path: path, pd.read_csv], ids=["file", "frame"])
+def test_a_row_of_text_is_to_be_removed_and_only_a_feature_ignored(tmp_path, row, given):
+    with pytest.raises(InvalidInput, match="remove the row if it holds units or repeats the header") as refusal:
+        load(given(saved(tmp_path, CSV.replace("\n", f"\n{row}\n", 1))))
+    assert ("--ignore" in str(refusal.value)) == ("'lambda'" not in str(refusal.value))
+
+
+@pytest.mark.parametrize("value", ["rad", np.nan, 1j])
+def test_lambda_is_never_to_be_ignored(value):
+    with pytest.raises(InvalidInput, match="'lambda'") as refusal:
+        load(FRAME.assign(**{"lambda": value}))
+    assert "--ignore" not in str(refusal.value)
+
+
 @pytest.mark.parametrize("name", ["t.npz", "t.parquet"])
 def test_a_damaged_file_is_refused(tmp_path, name):
     with pytest.raises(InvalidInput, match="cannot read"):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from recorded_tables import designed, items, load, numbered, position, swept, washed
+from sklearn.datasets import load_diabetes
 
 from falsifiers.harness.recorded.checking import check_data
 from law_core import InvalidInput
@@ -44,6 +45,7 @@ RELATED = {
     "one x_c and a faint likeness": (items(noise=3, features=300), 100),
     "pairs": (items(600, 2).drop(columns="x_c"), 600),
     "x_c on a coarse grid": (items().assign(x_c=lambda frame: (2 * frame.x_c).round()), 100),
+    "x_c rounded": (items(noise=3, features=300).round({"x_c": 4}), 100),
     "x_c measured each time": (items().assign(x_c=lambda frame: frame.x_c + 0.004 * rng().normal(size=2400)), 100),
 }
 
@@ -52,6 +54,30 @@ RELATED = {
 def test_related_rows_count_once(name):
     frame, count = RELATED[name]
     assert 0.95 * count <= groups(frame)[-1] <= count
+
+
+@pytest.mark.parametrize(("noise", "faded"), [(0.1, 1), (0.1, 30), (0.2, 1)])
+@pytest.mark.parametrize("evenly", [True, False])
+def test_columns_that_fade_to_noise_hide_no_items(noise, faded, evenly):
+    draw = rng()
+    patients = draw.permutation(load_diabetes().data)[:60]
+    item = np.arange(1200) % 60 if evenly else draw.integers(60, size=1200)
+    seen = (patients / patients.std(axis=0))[item] + draw.normal(0, noise, (1200, 10))
+    frame = pd.DataFrame(np.hstack([seen, draw.normal(size=(1200, faded))])).add_prefix("f")
+    frame = frame.assign(x_c=draw.choice(np.linspace(-1, 1, 9), 60)[item], **{"lambda": np.repeat([0, 2], 600)})
+    assert groups(frame)[-1] <= 66
+
+
+@pytest.mark.parametrize("settings", [np.linspace(-1, 1, 16), np.geomspace(1, 100, 20)], ids=["even", "geometric"])
+def test_a_fast_response_on_a_grid_is_refused_until_the_groups_are_named(settings):
+    frame = designed(settings, features=12)
+    frame = changed(
+        frame, lambda seen: np.cos(np.outer(frame.x_c, range(1, 13)) + 1) + rng().normal(0, 0.1, seen.shape)
+    )
+    with pytest.raises(InvalidInput, match=f"{len(settings)} settings .* --group-column .* row numbers"):
+        groups(frame)
+    assert groups(frame.assign(group=np.arange(1200))) == [600, 600]
+    assert groups(frame.assign(group=frame.x_c)) == [len(settings)] * 2
 
 
 def test_items_are_found_within_classes_that_are_clusters_too():

@@ -18,6 +18,7 @@ from law_core.errors import InvalidInput
 from law_core.recorded import sizes
 from law_core.recorded.database import Confined, confined
 from law_core.recorded.layout import Layout, flag, plain, refuse_repeats, unnamed
+from law_core.recorded.values import IF_TEXT, or_ignore
 
 # The header must lie within these, and the decimal mark is taken from the rest of them.
 FIRST_LINES = 100
@@ -86,7 +87,7 @@ def _table(duck: Confined, text: TextIO, layout: Layout, decimal: str | None) ->
     try:
         return parsed(chain(body, _pieces(text, sizes.MAX_LINE)), numeric, decimal, lenient=False)
     except duckdb.Error as error:
-        raise InvalidInput(_explained(str(error), header)) from error
+        raise InvalidInput(_explained(str(error), header, layout)) from error
 
 
 def _pieces(text: TextIO, size: int) -> Iterator[str]:
@@ -136,7 +137,7 @@ def _numeric_columns(names: Sequence[str], layout: Layout) -> list[str]:
     return [*(parts[part] for part in ("lam", "x_c") if part in parts), *features]
 
 
-def _explained(error: str, header: Header) -> str:
+def _explained(error: str, header: Header, layout: Layout) -> str:
     """DuckDB's complaint in the terms of the user's file, and without advice on options that only we can set."""
     line = re.search(r"CSV Error on Line: (\d+)", error)
     where = f"line {header.line + int(line[1]):,}" if line else "a line"
@@ -145,7 +146,7 @@ def _explained(error: str, header: Header) -> str:
         if re.fullmatch(r"[-+]?[\d.,' ]*\d[\d.,' ]*", text):
             remedy = "Write numbers with no thousands mark and one decimal mark, which --decimal names."
         else:
-            remedy = "Fill it in, remove the row, or leave the column out with --ignore."
+            remedy = IF_TEXT + or_ignore(is_feature=name in layout.assign(header.names)[1])
         return f"{where} has {text!r} in column {name!r}, which is not a number. {remedy}"
     if "Expected Number of Columns" in error:
         return f"{where} does not have the header's {len(header.names):,} columns. Complete it or remove it."

@@ -48,6 +48,11 @@ def refuse_unreadable(table: Table) -> None:
             )
         if "cont" in table.variables and len(np.unique(table.x_c[rows])) == 1:
             raise InvalidInput(f"x_c is constant at λ = {lam:g}, so there is nothing to recover. {IF_CONSTANT}")
+        if len(table.variables) == 2 and _is_fixed_by(table.classes[rows], table.x_c[rows]):
+            raise InvalidInput(
+                f"x_c is constant within each class at λ = {lam:g}, so to read the class is to read x_c. "
+                "Let it vary within a class, or leave one of the two out with --ignore."
+            )
     if "disc" in table.variables and len(table.class_names) == 1:
         raise InvalidInput(f"x_d is constant ({table.class_names[0]!r}), so there is nothing to recover. {IF_CONSTANT}")
 
@@ -67,6 +72,11 @@ def folds_of(table: Table, lam: float, rows: Indices, seed: int) -> Folds:
         ends=np.searchsorted(groups[order], np.rint(np.array(FOLD_ENDS) * count)).tolist(),
         relatives=relatives,
     )
+
+
+def _is_fixed_by(classes: Indices, x_c: Floats) -> bool:
+    _, firsts, places = np.unique(classes, return_index=True, return_inverse=True)
+    return bool((x_c == x_c[firsts][places]).all())
 
 
 def _refuse_too_few(table: Table, lam: float, classes: Indices, relatives: Relatives) -> None:

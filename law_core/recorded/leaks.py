@@ -8,6 +8,7 @@ from law_core.arrays import Array, Floats, Indices
 from law_core.cell_facts import COPY_TOLERANCE, copies_of
 from law_core.recorded import schedules
 from law_core.recorded.ids import GLANCE, LEAST_LEVELS, is_whole
+from law_core.recorded.recodings import recodings_of_x_c
 from law_core.recorded.table import Table
 from law_core.streams import spawned
 
@@ -34,6 +35,8 @@ def leaks(table: Table) -> list[str]:
         for variable in table.variables:
             if what := gives_away[variable](values, table, list(cells.values())):
                 found.setdefault(place, what)
+    for place in recodings_of_x_c(table):
+        found.setdefault(place, "is a function of x_c with no noise, whatever the spread")
     return [f"feature {table.feature_names[place]!r} {what}" for place, what in sorted(found.items())]
 
 

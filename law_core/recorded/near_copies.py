@@ -46,9 +46,11 @@ class Surroundings(NamedTuple):
         return self.neighbours[: self.size]
 
 
-def sampled_clusters(features: Floats, x_c: Floats, classes: Indices, rng: np.random.Generator) -> list[Surroundings]:
+def sampled_clusters(
+    features: Floats, x_c: Floats, classes: Indices, rng: np.random.Generator, count: int = PROBES
+) -> list[Surroundings]:
     """A sample of the rows that have near-copies. It is empty if the clusters are the labels' own signal."""
-    probes = rng.permutation(len(features))[:PROBES]
+    probes = rng.permutation(len(features))[:count]
     largest = int(LARGEST_SHARE * len(features))
     most = 2 * largest
     while most:

@@ -12,9 +12,10 @@ from law_core.arrays import Floats, Indices
 from law_core.errors import InvalidInput
 from law_core.protocol import MIN_N
 from law_core.recorded import near_copies, sizes
+from law_core.recorded.agreement import clearest_clusters
 from law_core.recorded.layout import flag
 from law_core.recorded.quantiles import quantiles
-from law_core.recorded.shared_x_c import marks_items
+from law_core.recorded.shared_x_c import is_designed, marks_items
 from law_core.recorded.table import Table
 
 # Equal rows are taken for copies where a row has less than this chance of meeting its equal by accident.
@@ -42,9 +43,17 @@ def relatives_among(table: Table, rows: Indices, rng: np.random.Generator) -> Re
     elif len(distinct) >= MIN_N // 2:
         ranked = np.stack([quantiles(column[distinct], rng) for column in features.T], axis=1)
         if marks_items(x_c[distinct], ranked):
+            if is_designed(levels := np.unique(x_c)):
+                raise InvalidInput(
+                    f"at λ = {table.lam[rows[0]]:g} the features jump about between the {len(levels):,} settings of "
+                    "x_c. Each setting may be one item, measured many times, or the response may be faster than the "
+                    f"grid, and the data cannot say which. Give {flag('group')} the column of x_c or of the items' "
+                    "ids for the first, or a column of row numbers if every row is an independent run."
+                )
             links.append(_first_alike(x_c))
             found.append(SHARED_X_C)
-        if sample := near_copies.sampled_clusters(ranked, x_c[distinct], classes[distinct], rng):
+        ranked, sample = clearest_clusters(ranked, x_c[distinct], classes[distinct], rng)
+        if sample:
             if len(ranked) * ranked.size > sizes.MAX_COMPARISONS:
                 raise InvalidInput(
                     f"rows at λ = {table.lam[rows[0]]:g} {NEAR_COPIES}, and are too many to match up. {SAY_WHICH}."

@@ -21,7 +21,7 @@ def marks_items(x_c: Floats, features: Floats) -> bool:
     """Whether rows that share an x_c have something in common that the neighbouring values of x_c do not predict."""
     levels, places, counts = np.unique(x_c, return_inverse=True, return_counts=True)
     spare = len(x_c) - len(levels)
-    if spare < 3 or len(levels) < 3 or (len(levels) < COARSE_GRID and _is_designed(levels)):
+    if spare < 3 or len(levels) < 3 or (len(levels) < COARSE_GRID and is_designed(levels)):
         return False
     means = means_by(places, features)
     residuals = features - means[places]
@@ -39,13 +39,15 @@ def marks_items(x_c: Floats, features: Floats) -> bool:
     return bool(((bends > by_chance * noise) & (erratic > ERRATIC * between)).any())
 
 
-def _is_designed(levels: Floats) -> bool:
+def is_designed(levels: Floats) -> bool:
     """Round numbers, or points of an even or a geometric grid."""
     if np.allclose(levels, [float(f"{level:.2g}") for level in levels], rtol=1e-6, atol=0):
         return True
     grids = [np.diff(levels), *([np.diff(np.log(levels))] if levels[0] > 0 else [])]
     steps = [gaps / gaps.min() for gaps in grids]
-    return any(np.allclose(own, np.rint(own), rtol=0, atol=OFF_GRID) for own in steps)
+    # Many drawn values lie on a grid too once they are rounded, but leave most of it empty.
+    filled = [own for own in steps if len(levels) < COARSE_GRID or np.median(own) < 1 + OFF_GRID]
+    return any(np.allclose(own, np.rint(own), rtol=0, atol=OFF_GRID) for own in filled)
 
 
 def _dimensions(residuals: Floats) -> float:

@@ -9,6 +9,7 @@ from law_core import voids
 from law_core.arrays import Indices
 from law_core.cells import Cell
 from law_core.recorded import judging
+from law_core.recorded.confounding import is_confounded
 from law_core.recorded.folds import Folds, folds_of, refuse_unreadable
 from law_core.recorded.ids import without_ids
 from law_core.recorded.layout import flag
@@ -74,6 +75,10 @@ def _notes(table: Table, cells: Sequence[Folds]) -> list[str]:
         notes.append(f"{repeated:,} rows are duplicates; each stays in its original's fold, and they count once")
     if found := sorted({kind for folds in cells for kind in folds.relatives.found}):
         notes.append(f"rows that {' or '.join(found)} stay in one fold, and count once. {SAY_WHICH}")
+    if confounded := [f"{folds.lam:g}" for folds in cells if is_confounded(folds)]:
+        notes.append(
+            f"x_c differs between the classes at λ = {', '.join(confounded)}, so there it is scored within each class"
+        )
     if "disc" in table.variables:
         shares = np.bincount(table.classes) / len(table.classes)
         if uneven := voids.imbalance(shares.tolist(), len(table.classes)):

@@ -1,6 +1,6 @@
 """A recorded table as arrays that have been checked, with its ensembles averaged."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -46,7 +46,7 @@ def table_of(arrays: Mapping[str, Array], layout: Layout) -> Table:
     feature_names = [n for n in feature_names if not (n.startswith("Unnamed: ") and pd.isna(arrays[n]).all())]
     if all(0 in arrays[name].shape[1:] for name in feature_names):
         raise InvalidInput(f"there is no feature: the only columns in use are {listed(parts.values())}.")
-    columns = _filled_rows({name: arrays[name] for name in (*parts.values(), *feature_names)})
+    columns = _filled_rows({name: arrays[name] for name in (*parts.values(), *feature_names)}, parts.values())
     blocks = {name: columns[name].numbers() for name in feature_names}
     sizes.limit_shape(len(columns[parts["lam"]].rows), sum(block.shape[1] for block in blocks.values()))
     lam = _spreads(columns[parts["lam"]])
@@ -77,7 +77,7 @@ def means_by(codes: Indices, features: Floats) -> Floats:
     return np.asarray(weights @ features)
 
 
-def _filled_rows(arrays: Mapping[str, Array]) -> dict[str, Column]:
+def _filled_rows(arrays: Mapping[str, Array], parts: Collection[str]) -> dict[str, Column]:
     """The columns without the rows that are empty throughout."""
     first, *_ = arrays
     for name, values in arrays.items():
@@ -92,7 +92,10 @@ def _filled_rows(arrays: Mapping[str, Array]) -> dict[str, Column]:
     kept = np.delete(np.arange(len(arrays[first])), empty)
     if not len(kept):
         raise InvalidInput("the table has no rows.")
-    return {name: Column(name, values[kept] if len(empty) else values, kept + 1) for name, values in arrays.items()}
+    return {
+        name: Column(name, values[kept] if len(empty) else values, kept + 1, name not in parts)
+        for name, values in arrays.items()
+    }
 
 
 def _spreads(column: Column) -> Floats:

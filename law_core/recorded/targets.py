@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import rankdata
 
 from law_core.arrays import Floats, Indices
 from law_core.ideal.betting import Losses
+from law_core.recorded.confounding import x_c_quantiles
 from law_core.recorded.folds import Folds
 from law_core.substrate import Variable
 
@@ -25,7 +25,7 @@ class Target:
         if variable == "disc":
             return cls(variable, folds.classes.astype(float), folds)
         # No interval exists for the R² of an unbounded variable. Quantiles are uniform, as the paper's x_c is.
-        return cls(variable, (2 * rankdata(folds.x_c) - 1) / len(folds.x_c) - 1, folds)
+        return cls(variable, x_c_quantiles(folds), folds)
 
     @cached_property
     def width(self) -> int:

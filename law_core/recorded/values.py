@@ -14,6 +14,11 @@ from law_core.recorded import sizes
 BLANKS = ("", "nan", "NaN", "#N/A")
 # Those that could be a class, unless the other labels are numbers.
 BLANKS_AMONG_NUMBERS = ("NA", "N/A", "n/a", "null", "NULL", "None", "-", "?")
+IF_TEXT = "Correct it, or remove the row if it holds units or repeats the header."
+
+
+def or_ignore(*, is_feature: bool) -> str:
+    return " Or leave the column out with --ignore." if is_feature else ""
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,7 @@ class Column:
     values: Array
     # The place of each value in the user's table, counted from 1 below the header.
     rows: Indices
+    is_feature: bool
 
     def numbers(self) -> Floats:
         """A matrix, with several columns where each value is a vector."""
@@ -35,12 +41,12 @@ class Column:
                 place = tuple(np.argwhere(pd.isna(values))[0])
                 raise InvalidInput(
                     f"row {self.rows[place[0]]:,} has {str(cells[place])[:60]!r} in column {self.name!r}, which is "
-                    "not a number. Fill it in, remove the row, or leave the column out with --ignore."
+                    f"not a number. {IF_TEXT}{or_ignore(is_feature=self.is_feature)}"
                 )
         if values.dtype.kind not in "biuf" or values.ndim > 2:
             raise InvalidInput(
                 f"column {self.name!r} holds {values.dtype} of shape {values.shape}. Give real numbers of shape "
-                "(rows,) or (rows, features), or leave it out with --ignore."
+                f"(rows,) or (rows, features).{or_ignore(is_feature=self.is_feature)}"
             )
         self._refuse_missing(~np.isfinite(values))
         return values.reshape(len(values), -1).astype(float, copy=False)
@@ -95,5 +101,5 @@ class Column:
             rows = self.rows[missing.reshape(len(missing), -1).any(axis=1)]
             raise InvalidInput(
                 f"column {self.name!r} has a missing or infinite value in {len(rows):,} of {len(self.rows):,} rows, "
-                f"first in row {rows[0]:,}. Fill them in, remove those rows, or leave the column out with --ignore."
+                f"first in row {rows[0]:,}. Fill them in, or remove those rows.{or_ignore(is_feature=self.is_feature)}"
             )
