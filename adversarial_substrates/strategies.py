@@ -118,23 +118,28 @@ def specs(
     variables = [carried for carried in ({"cont"}, {"disc"}, {"cont", "disc"}) if required <= carried]
     sizes = [round(k) for k in RANGES["k"].ladder(1) if least_k <= k <= most_k] or [least_k]
 
+    # Made once: Hypothesis validates each new strategy, which would cost as much as the draw.
+    for_classes = leanings.get("disc", ANY)
+    hidden = st.sampled_from(variables)
+    class_counts, mixings = st.sampled_from(for_classes.class_counts), st.sampled_from(for_classes.mixings)
+    ensemble: dict[str, st.SearchStrategy[Any]] = {
+        "population": st.sampled_from(list(POPULATIONS)),
+        "nuisance": st.sampled_from(NUISANCE_COUNTS),
+        "k": st.sampled_from(sizes),
+    }
+
     @st.composite
     def spec(draw: st.DrawFn) -> Spec:
-        carried = draw(st.sampled_from(variables))
+        carried = draw(hidden)
         fields: dict[str, Any] = {"k": 1}
         if "cont" in carried:
             fields["continuous"] = draw(continuous)
         if "disc" in carried:
-            fields |= {
-                "discrete": draw(discrete),
-                "classes": draw(st.sampled_from(leanings.get("disc", ANY).class_counts)),
-            }
+            fields |= {"discrete": draw(discrete), "classes": draw(class_counts)}
         if len(carried) == 2:
-            fields["channels"] = draw(st.sampled_from(leanings.get("disc", ANY).mixings))
+            fields["channels"] = draw(mixings)
         if not single_unit:
-            fields["population"] = draw(st.sampled_from(list(POPULATIONS)))
-            fields["nuisance"] = draw(st.sampled_from(NUISANCE_COUNTS))
-            fields["k"] = draw(st.sampled_from(sizes))
+            fields |= {name: draw(choices) for name, choices in ensemble.items()}
         return Spec(**fields, noise=draw(_numbers(RANGES["noise"])))
 
     return spec()
