@@ -99,7 +99,7 @@ def test_a_log_on_a_full_disk_costs_neither_the_report_nor_a_true_exit_code(redi
 @pytest.mark.slow
 @pytest.mark.parametrize("room", [0, 200])
 def test_on_a_full_disk_check_gives_its_verdict_and_keeps_the_old_report(room):
-    Path("report.json").write_text("old")
+    Path("report.json").write_text(old := '{"schema": 1}')
     command = [
         *SHADOWLAW,
         "check",
@@ -113,7 +113,7 @@ def test_on_a_full_disk_check_gives_its_verdict_and_keeps_the_old_report(room):
         "report.json",
     ]
     code, shown = finished(command, ".", RLIMIT_FSIZE=room)
-    assert (code, Path("report.json").read_text(), "Traceback" in shown) == (2, "old", False)
+    assert (code, Path("report.json").read_text(), "Traceback" in shown) == (2, old, False)
     assert "gates_hold" in shown
     assert "cannot write report.json" in shown
 
