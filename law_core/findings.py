@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NoReturn
 
 from law_core.errors import InvalidInput, NotFinite
+from law_core.substrate import Variable
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Finding:
     evidence: str
     # Of the bracket behind the margin. A decided margin is the end nearer to zero, an undecided one the middle.
     width: float = 0.0
+    # The recovery scores that the evidence rests on, which tell the halves of a failed conjunction apart.
+    scores: frozenset[Variable] = frozenset()
 
     def __post_init__(self) -> None:
         # Every comparison with NaN is false, which would read as a violation.
@@ -44,7 +47,7 @@ class Finding:
         return any_of([self, other])
 
     def __invert__(self) -> "Finding":
-        return Finding(None if self.truth is None else not self.truth, -self.margin, self.evidence, self.width)
+        return replace(self, truth=None if self.truth is None else not self.truth, margin=-self.margin)
 
     def named(self, name: str) -> "Finding":
         prefix = {True: "", False: "not ", None: "undecided whether "}[self.truth]
@@ -76,7 +79,8 @@ def all_of(findings: Iterable[Finding], *, brief: bool = False) -> Finding:
         quoted = [min(quoted, key=lambda finding: finding.margin)]
     evidence = "; ".join(finding.evidence for finding in quoted if finding.evidence)
     weakest = min(seen, key=lambda finding: finding.margin)
-    return Finding(None if undecided else True, weakest.margin, evidence, weakest.width)
+    scores = frozenset(score for finding in quoted for score in finding.scores)
+    return Finding(None if undecided else True, weakest.margin, evidence, weakest.width, scores)
 
 
 def any_of(findings: Iterable[Finding], *, brief: bool = False) -> Finding:

@@ -1,6 +1,7 @@
 """The paper's gates and half-lives (§3.4, §3.5), written once for both readers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from law_core import thresholds
 from law_core.findings import Finding, all_of, any_of
@@ -53,7 +54,7 @@ def halved(start: Reader, later: Reader, variable: Variable, lam: float, shares:
     if against_most.truth is False:
         return against_most
     against_least = later.compare(variable, lam, share * low, at_least=False, shares=shares)
-    return Finding(against_least.truth or None, against_least.margin, against_least.evidence, against_least.width)
+    return replace(against_least, truth=against_least.truth or None)
 
 
 def half_life(lambdas: Sequence[float], curve: Sequence[float]) -> float | None:

@@ -49,9 +49,13 @@ def resists(trial: Trial) -> Finding:
 def crosses_over(trial: Trial) -> Finding:
     """Both halves are always measured, so that a failure can name each one that failed."""
     halves = {"the continuous survives": resists(trial), "the discrete decays": determined(trial)}
-    failed = [f"{name}: {half.evidence}" for name, half in halves.items() if half.truth is False]
-    if failed:
-        return Finding(False, min(half.margin for half in halves.values()), "; ".join(failed))
+    if failed := {name: half for name, half in halves.items() if half.truth is False}:
+        return Finding(
+            False,
+            min(half.margin for half in halves.values()),
+            "; ".join(f"{name}: {half.evidence}" for name, half in failed.items()),
+            scores=frozenset(score for half in failed.values() for score in half.scores),
+        )
     return all_of(halves.values())
 
 
@@ -85,4 +89,5 @@ def readable_by_probes(trial: Trial) -> Finding:
     if trial.effort == CONFIRM:
         margins.append(gates.readable(trial.probes(seed_from(spawned(seed, "probes")))).margin)
     evidence = f"by the frozen probes {finding.evidence}, which faults the paper's metric and not the law"
-    return Finding(False if max(margins) < -PROBE_SHORTFALL else None, max(margins), evidence)
+    truth = False if max(margins) < -PROBE_SHORTFALL else None
+    return replace(finding, truth=truth, margin=max(margins), evidence=evidence)

@@ -34,7 +34,7 @@ class IdealReader:
     def compare(self, variable: Variable, lam: float, threshold: float, *, at_least: bool, shares: int = 1) -> Finding:
         above = self._reading(lam).compare(variable, threshold, self.effort.alpha / shares)
         where = f"λ={lam:g}" if self.k is None else f"λ={lam:g}, K={self.k}"
-        finding = replace(above, evidence=f"{variable}({where}) {above.evidence}")
+        finding = replace(above, evidence=f"{variable}({where}) {above.evidence}", scores=frozenset([variable]))
         return finding if at_least else ~finding
 
     def bounds(self, variable: Variable, lam: float) -> Interval:
