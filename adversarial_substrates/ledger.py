@@ -19,17 +19,22 @@ PROJECT_LEDGER = "law-ledger.json"
 ROOT_MARKS = (PROJECT_LEDGER, ".git", "pyproject.toml", "pytest.ini", "pytest.toml", "tox.ini", "setup.cfg")
 
 Standing = Literal["stands", "refuted"]
+CONSTRUCTED = "constructed, not found by a search"
 
 
 class ClaimEntry(Model):
     standing: Standing
     # Spec files, relative to the ledger.
     specs: Sequence[str] = ()
+    # Those of the specs that were constructed to break the claim, and not found by a search.
+    constructed: Sequence[str] = ()
 
     @model_validator(mode="after")
     def _refutation_has_evidence(self) -> Self:
         if self.standing == "refuted" and not self.specs:
             raise ValueError("a refuted claim needs at least one banked spec")
+        if not set(self.constructed) <= set(self.specs):
+            raise ValueError("each constructed spec must be one of the specs")
         return self
 
 
@@ -64,6 +69,10 @@ class Ledger:
         entry = self.content.claims.get(claim_id)
         return [self.path.parent / spec for spec in entry.specs] if entry else []
 
+    def is_constructed(self, claim_id: str, spec: Path) -> bool:
+        entry = self.content.claims.get(claim_id)
+        return entry is not None and spec in (self.path.parent / own for own in entry.constructed)
+
     def banked_against(self, spec_name: str) -> list[str]:
         """The claims that the spec of this name refutes. A spec's name holds a hash of its content."""
         return [claim for claim in self.content.claims if spec_name in (path.stem for path in self.banked(claim))]
@@ -87,8 +96,9 @@ def bank(path: Path, claim_id: str, spec: Spec) -> Path:
             relative = f"bank/{claim_id}/{spec.name}.json"
             # The spec goes first, so that the ledger never names a file that is not there.
             spec.save(path.parent / relative)
-            old = ledger.content.claims.get(claim_id)
-            entry = ClaimEntry(standing="refuted", specs=list(dict.fromkeys([*(old.specs if old else ()), relative])))
+            old = ledger.content.claims.get(claim_id, ClaimEntry(standing="stands"))
+            specs = list(dict.fromkeys([*old.specs, relative]))
+            entry = ClaimEntry(standing="refuted", specs=specs, constructed=old.constructed)
             ledger.content.model_copy(update={"claims": {**ledger.content.claims, claim_id: entry}}).save(path)
     except OSError as error:
         raise InvalidInput(f"cannot write the ledger {path}: {error.strerror or error}") from error

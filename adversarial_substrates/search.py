@@ -52,12 +52,10 @@ class Search:
     def judge(self, spec: Spec) -> None:
         if require_spec(spec) in self._seen or self._is_spent():
             return
-        # One counterexample settles the standing, so later candidates are not worth confirming.
-        first = self.counterexample is None
-        judgement = screen_and_confirm(self.claim, build(spec), self.protocol, self.fits, confirming=first)
+        judgement = screen_and_confirm(self.claim, build(spec), self.protocol, self.fits)
         # Only now: Hypothesis replays an example that raised, and it must raise again.
         self._seen.add(spec)
-        if first and judgement.outcome == "violated":
+        if judgement.outcome == "violated":
             self.counterexample = spec, judgement
         self.in_scope += judgement.in_scope
         self.undecided += judgement.in_scope and judgement.outcome == "undecided"
@@ -73,4 +71,7 @@ class Search:
                 return
 
     def _is_spent(self) -> bool:
-        return self.in_scope >= self.budget.in_scope or self.examples >= self.budget.examples
+        # One counterexample settles the standing.
+        return (
+            bool(self.counterexample) or self.in_scope >= self.budget.in_scope or self.examples >= self.budget.examples
+        )

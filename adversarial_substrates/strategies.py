@@ -9,7 +9,6 @@ from typing import Any
 from hypothesis import strategies as st
 
 from adversarial_substrates.grammar.carriers import CARRIERS, MAX_POINTS
-from adversarial_substrates.grammar.mixing import MIXINGS
 from adversarial_substrates.grammar.spreads import ACTIONS
 from adversarial_substrates.spec import Channel, Spec
 from law_core import thresholds
@@ -58,7 +57,8 @@ class Leaning:
     actions: Sequence[str] = tuple(ACTIONS)
     ranges: Mapping[str, Range] = field(default_factory=dict)
     class_counts: Sequence[int] = CLASS_COUNTS
-    mixings: Sequence[str] = tuple(MIXINGS)
+    # Crossed fields have hundreds of features, which a search cannot afford.
+    mixings: Sequence[str] = ("separate", "summed", "multiplied")
 
 
 ANY = Leaning()

@@ -1,4 +1,4 @@
-"""From an empty ledger, how soon `shadowlaw hunt` has a confirmed, shrunk find for each refuted ideal-reader claim."""
+"""From an empty ledger, how soon `shadowlaw hunt` has a confirmed, shrunk find for each claim that a search refuted."""
 
 import argparse
 import json
@@ -9,7 +9,6 @@ from pathlib import Path
 from adversarial_substrates.ledger import PACKAGED, Ledger
 from benchmarks.goals import at_most
 from benchmarks.measuring import SHADOWLAW, measure
-from law_core.claims import CLAIMS
 
 
 def main():
@@ -17,8 +16,9 @@ def main():
     parser.add_argument("--seed", default="1")
     parser.add_argument("--minutes", default="0.9")
     args, ledger = parser.parse_args(), Ledger.open(PACKAGED)
+    # A constructed counterexample lies outside what a hunt draws.
     refuted = [
-        claim.id for claim in CLAIMS.values() if claim.reader == "ideal" and ledger.standing(claim.id) != "stands"
+        claim_id for claim_id, entry in ledger.content.claims.items() if set(entry.specs) - set(entry.constructed)
     ]
     with tempfile.TemporaryDirectory() as folder:
         (empty := Path(folder, "empty.json")).write_text('{"version": 1}')

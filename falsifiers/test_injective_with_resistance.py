@@ -1,6 +1,7 @@
 """§5.4. Is lossiness what makes a variable resist, and is it enough?
 
-    injective-determines          clean shadows lie well apart        ⇒ readable
+    six-widths-determine          clean shadows lie well apart        ⇒ readable
+    injective-determines          its repair: and are not crowded     ⇒ readable
     injective-determines-probes   the same, by the frozen probes; its fall faults the metric, not the law
     lossy-resists                 one sub-unit loses half of x_c      ⇒ resists
 

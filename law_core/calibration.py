@@ -63,7 +63,8 @@ class Hurdle:
         return f"{self.variable}({self.lam:g}) {'≥' if self.at_least else '≤'} {self.threshold:.2f}"
 
     def score(self, substrate: Substrate, rehearsal: Protocol, fits: Store) -> float:
-        return score_cell(draw_cell(substrate, self.lam, rehearsal), (self.variable,), fits).best(self.variable)
+        cell = draw_cell(substrate, self.lam, rehearsal)
+        return score_cell(substrate, cell, fits, [self.variable]).best(self.variable)
 
     def power(self, scores: Sequence[float], n: int) -> float:
         """The chance that one more score clears the threshold, by Student's predictive distribution."""

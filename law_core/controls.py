@@ -19,7 +19,7 @@ def shuffled_label_null(study: Study, lam: float) -> Answer:
     """With x_d shuffled against the shadows, the probes must find nothing (§3.13)."""
     cell = study.draw(lam)
     shuffled = replace(cell, classes=spawned(study.protocol.seed, "null", lam).permutation(cell.classes))
-    disc = score_cell(shuffled, ("disc",), study.fits).best("disc")
+    disc = score_cell(study.substrate, shuffled, study.fits, ["disc"]).best("disc")
     chance = NULL_STANDARD_ERRORS / math.sqrt(study.protocol.n)
     return Answer.of(compare("|disc| on shuffled labels", abs(disc), chance, at_least=False), disc=disc)
 

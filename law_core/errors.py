@@ -1,8 +1,8 @@
 """The one exception type for a user's mistake, and the argument checks that raise it."""
 
 import math
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any
@@ -16,13 +16,34 @@ class NotFinite(InvalidInput):
     """A function or a measurement gave NaN or an infinite value."""
 
 
+class CrossedBounds(InvalidInput):
+    """A lower bound passed its upper bound, so an assumption behind one of them is false."""
+
+
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    """Turn whatever a user's code raises into a message that names it. Even `sys.exit(0)` must not end a run."""
+    try:
+        yield
+    except (InvalidInput, MemoryError):
+        raise
+    except (Exception, SystemExit) as error:
+        raise InvalidInput(f"{what} raised {type(error).__name__}: {error}") from error
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, Hashable) or value not in (True, False):
+        raise InvalidInput(f"{name}={value!r}: give True or False.")
+    return bool(value)
+
+
 def whole_number(name: str, value: object, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
         raise InvalidInput(f"{name}={value!r}: give a whole number from {least:,} to {most:,}.")
     return int(value)
 
 
-def finite_number(name: str, value: object, least: float = -math.inf) -> float:
+def finite_number(name: str, value: object, least: float = -math.inf, most: float = math.inf) -> float:
     number = math.nan
     with suppress(OverflowError):
         number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else number
@@ -30,6 +51,8 @@ def finite_number(name: str, value: object, least: float = -math.inf) -> float:
         raise InvalidInput(f"{name}={value!r}: give a finite number.")
     if number < least:
         raise InvalidInput(f"{name}={value!r}: give a number of at least {least:g}.")
+    if number > most:
+        raise InvalidInput(f"{name}={value!r}: give a number of at most {most:g}.")
     return number
 
 

@@ -4,9 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import scipy
 
 from law_core.arrays import Array
 from law_core.errors import InvalidInput
+from law_core.populations import is_independent
 from law_core.streams import spawned
 from law_core.substrate import Substrate
 
@@ -21,12 +23,15 @@ ODD_ROWS = 32
 STREAMS = 8
 # A population that ignores its stream may still be a short fixed pattern, such as ±1 in turn.
 LONGEST_PATTERN = 16
+# A population is called this many times to see whether the ensembles of one call resemble each other.
+CALLS, MOST_ENSEMBLES_PER_CALL = 64, 256
+FALSE_ALARM = 1e-9
 
 
 def vet(substrate: Substrate, lam: float) -> None:
     """Raise `InvalidInput` unless the function and the population are seeded, row-wise and feel the spread."""
     rows = min(ROWS, MOST_VALUES // substrate.width)
-    for find_mistake in (_unseeded, _deaf_to_the_spread, _draws_not_its_own, _mixes_rows):
+    for find_mistake in (_unseeded, _shared_by_a_call, _deaf_to_the_spread, _draws_not_its_own, _mixes_rows):
         if mistake := find_mistake(substrate, lam, rows):
             raise InvalidInput(f"{substrate.name}: {mistake}")
 
@@ -55,6 +60,21 @@ def _unseeded(substrate: Substrate, lam: float, rows: int) -> str | None:
         return (
             "the sub-unit function gave two results for the same units, so it uses unseeded "
             "randomness or keeps state. Draw from units.rng."
+        )
+    return None
+
+
+def _shared_by_a_call(substrate: Substrate, lam: float, rows: int) -> str | None:
+    """Kruskal–Wallis tests of whether an ensemble's centre, size or scatter depends on the call that drew it."""
+    if is_independent(substrate.population):
+        return None
+    ensembles = int(np.clip(MOST_VALUES // (CALLS * substrate.k), 4, MOST_ENSEMBLES_PER_CALL))
+    calls = (substrate.draw_population(spawned(call, "vet calls"), (ensembles, substrate.k)) for call in range(CALLS))
+    summaries = np.stack([[xi.mean(axis=1), np.abs(xi).mean(axis=1), xi.std(axis=1)] for xi in calls], axis=1)
+    if any(np.ptp(by_call) and scipy.stats.kruskal(*by_call).pvalue < FALSE_ALARM for by_call in summaries):
+        return (
+            "the population shares a draw between all the ensembles of one call, so the result would depend on how "
+            "calls are cut. Each row of `shape` is an ensemble: draw what it shares with size=(shape[0], 1)."
         )
     return None
 

@@ -6,6 +6,8 @@ MAX_FEATURES = 16_384
 MAX_CLASSES = 64
 MAX_LAMBDAS = 200
 MAX_LAMBDA = 1e6
+# Of a feature, the noise or x_c. Fourth powers of larger numbers would overflow.
+MAX_MAGNITUDE = 1e60
 MAX_CELL_VALUES = 50_000_000
 MAX_NAME_LENGTH = 200
 MAX_DOCUMENT_BYTES = 16 * 2**20

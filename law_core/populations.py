@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 from law_core.errors import InvalidInput
@@ -45,6 +46,13 @@ POPULATIONS: dict[str, Sampler] = {
     "lattice": _lattice,
     "jittered_lattice": _blurred(_lattice, 0.05),
 }
+
+
+def is_independent(population: Any) -> bool:
+    """Whether the draws are independent by construction. No sample can show that a function's are."""
+    if isinstance(population, str):
+        return True
+    return isinstance(getattr(population, "dist", population), scipy.stats.rv_continuous | scipy.stats.rv_discrete)
 
 
 def sampler_for(population: Any) -> Sampler:

@@ -64,7 +64,7 @@ class Study:
         def compute() -> Scores:
             cell = self.draw(lam)
             self._facts(lam, cell)
-            return score_cell(cell, self.substrate.variables, self.fits)
+            return score_cell(self.substrate, cell, self.fits)
 
         return self.run.get(digest(self.identity, "scores", lam), Scores, compute)
 

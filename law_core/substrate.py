@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from law_core import arguments, limits
 from law_core.arrays import Array, Floats, Indices
-from law_core.errors import InvalidInput, finite_number, whole_number
+from law_core.errors import InvalidInput, finite_number, flag, whole_number
 from law_core.populations import Shape, sampler_for
 from law_core.streams import spawned
 
@@ -41,7 +41,7 @@ class Substrate:
     name: str
     subunit: Callable[[Units], ArrayLike]
     x_c: tuple[float, float] | None = None
-    x_d: Sequence[Any] | None = None
+    x_d: Sequence[Any] | Mapping[Any, float] | None = None
     noise: float = 0.1
     k: int = 64
     population: Any = "gaussian"
@@ -59,18 +59,21 @@ class Substrate:
     ignores_spread: bool = False
     # Declares that the clean shadow does not depend on x_c at all, so that x_c has no preflight and no half-life.
     blind: bool = False
+    # The frozen probes fit x_c in its own units, as the paper did, and not on [−1, 1].
+    raw_x_c: bool = False
 
     def __post_init__(self) -> None:
         checked = {
             "name": arguments.name(self.name),
             "x_c": arguments.uniform_range(self.x_c),
             "x_d": arguments.classes(self.x_d),
-            "noise": finite_number("noise", self.noise, least=0),
+            "noise": finite_number("noise", self.noise, 0, limits.MAX_MAGNITUDE),
             "k": whole_number("k", self.k, 1, limits.MAX_K),
             "basis": arguments.basis(self.basis),
             "description": arguments.text("description", self.description),
             "formula": arguments.text("formula", self.formula),
             "constants": arguments.constants(self.constants),
+            **{name: flag(name, getattr(self, name)) for name in ("ignores_spread", "blind", "raw_x_c")},
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
@@ -83,6 +86,8 @@ class Substrate:
             raise InvalidInput(f"twin={self.twin!r}: give a Substrate that has an x_c, or None.")
         if not self.variables:
             raise InvalidInput(f"{self.name} hides nothing: give x_c=(low, high), x_d=(classes), or both.")
+        if not self.x_c and (idle := [name for name in ("twin", "blind", "raw_x_c") if getattr(self, name)]):
+            raise InvalidInput(f"{self.name} has no x_c, so {idle[0]} would have no effect. Give x_c, or leave it out.")
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -93,6 +98,20 @@ class Substrate:
     def class_count(self) -> int:
         return 1 if self.x_d is None else len(self.x_d)
 
+    @property
+    def has_equal_shares(self) -> bool:
+        return not isinstance(self.x_d, Mapping)
+
+    @property
+    def shares(self) -> Sequence[float]:
+        """The probability of each class."""
+        return list(self.x_d.values()) if isinstance(self.x_d, Mapping) else [1 / self.class_count] * self.class_count
+
+    def rescaled(self, x_c: Floats) -> Floats:
+        """x_c on [−1, 1], where its units are gone."""
+        low, high = self.x_c or (-1, 1)
+        return (2 * x_c - (low + high)) / (high - low)
+
     def states(self, x: Floats) -> tuple[Floats, Indices]:
         """Every class at each of some points of x_c's range, which are given on [−1, 1]."""
         low, high = self.x_c or (0, 0)
@@ -102,7 +121,8 @@ class Substrate:
         """x_c and the index of x_d. Both are drawn even if one is unused, as the frozen stream demands."""
         low, high = self.x_c or (0, 0)
         x_c = rng.uniform(low, high, rows)
-        return x_c, rng.choice(max(self.class_count, 2), rows) % self.class_count
+        shares = None if self.has_equal_shares else self.shares
+        return x_c, rng.choice(max(self.class_count, 2), rows, p=shares) % self.class_count
 
     def draw_population(self, rng: np.random.Generator, shape: Shape) -> Floats:
         return arguments.population_draw(self.name, sampler_for(self.population), rng, shape)
@@ -110,7 +130,7 @@ class Substrate:
     def units(self, x_c: Floats, classes: Indices, xi: Floats, lam: float, rng: np.random.Generator) -> Units:
         """The sub-units of one ensemble per label; `xi` has one row per ensemble."""
         k = xi.shape[1]
-        x_d = np.asarray(self.x_d or (0,))[classes]
+        x_d = np.asarray(list(self.x_d or (0,)))[classes]
         return Units(np.repeat(x_c, k), np.repeat(x_d, k), lam * xi.ravel(), lam, rng)
 
     def evaluate(self, units: Units) -> Array:

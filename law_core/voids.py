@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from law_core import gates, thresholds
+from law_core import arguments, gates, thresholds
 from law_core.blindness import blind_to_x_c
 from law_core.cell_facts import cell_digest, copies_of
 from law_core.cells import frozen_ensembles
@@ -62,14 +62,13 @@ def powered(study: Study, reader: ReaderName) -> Finding:
     return gates.readable(study.reader(reader))
 
 
-def imbalance(shares: Sequence[float], rows: int | None) -> str | None:
-    """What is wrong with these class shares, if anything. Given `rows`, sampling error is allowed for."""
-    even = 1 / len(shares)
-    chance = SAMPLING_ALLOWANCE * math.sqrt(even * (1 - even) / rows) if rows else 0
-    allowed = thresholds.CLASS_SHARE_TOLERANCE + chance
-    worst = max(shares, key=lambda share: abs(share - even))
-    if round(abs(worst - even), 12) > allowed:
-        return f"a class has {worst:.3f} of the rows, not {even:.3f} ± {allowed:.3f}"
+def imbalance(drawn: Sequence[float], declared: Sequence[float], rows: int | None) -> str | None:
+    """What is wrong with the shares of the classes, if anything. Given `rows`, sampling error is allowed for."""
+    for share, meant in zip(drawn, declared, strict=True):
+        chance = SAMPLING_ALLOWANCE * math.sqrt(meant * (1 - meant) / rows) if rows else 0
+        allowed = thresholds.CLASS_SHARE_TOLERANCE + chance
+        if round(abs(share - meant), 12) > allowed:
+            return f"a class has {share:.3f} of the rows, not {meant:.3f} ± {allowed:.3f}"
     return None
 
 
@@ -78,9 +77,9 @@ def balanced(study: Study) -> Finding:
     problems = [
         f"at λ={lam:g} {problem}"
         for lam in study.protocol.lambdas
-        if (problem := imbalance(study.facts(lam).class_shares, rows))
+        if (problem := imbalance(study.facts(lam).class_shares, study.substrate.shares, rows))
     ]
-    return _clear_of(problems, "the classes are balanced")
+    return _clear_of(problems, "each class has its share of the rows")
 
 
 def converged(study: Study) -> Finding:
@@ -102,7 +101,7 @@ def draws_repeat(study: Study) -> Finding:
 
 
 def fits_repeat(study: Study, lam: float) -> Finding:
-    refit = score_cell(study.draw(lam), study.substrate.variables, Store())
+    refit = score_cell(study.substrate, study.draw(lam), Store())
     problems = [
         f"{variable}(λ={lam:g}) by the {family} probe was {fit.score:.10f} and refits to {again:.10f}"
         for variable, families in study.scores(lam).fits.items()
@@ -118,8 +117,8 @@ def above_size_floor(study: Study) -> Finding:
     for lam in study.protocol.lambdas:
         least, on_floor = np.inf, 0
         for _, units in frozen_ensembles(substrate, lam, study.protocol).chunks():
-            sizes = substrate.sizes(units)
-            least, on_floor = sizes.min(initial=least), on_floor + int(np.sum(sizes == floor))
+            sizes = arguments.sizes_output(substrate.name, substrate.sizes, units, len(units.spread))
+            least, on_floor = min(least, sizes.min()), on_floor + int(np.sum(sizes == floor))
         if not least >= floor:
             problems.append(f"at λ={lam:g} a sub-unit measures {least:.3g} µm, under the floor of {floor:g} µm")
     share = on_floor / (study.protocol.n * substrate.k)

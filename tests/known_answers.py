@@ -53,6 +53,15 @@ def gaussian_disc(value, k=16, noise_share=0.5):
     return Known(substrate, "disc", value)
 
 
+def uneven_disc(width, rare=0.2):
+    """Classes at ±1 under N(0, width²). The best cut lies off centre, towards the rare class."""
+    cut = width**2 / 2 * np.log((1 - rare) / rare)
+    misses = (1 - rare) * stats.norm.sf(cut, -1, width) + rare * stats.norm.cdf(cut, 1, width)
+    shares = {-1: 1 - rare, 1: rare}
+    substrate = Substrate("uneven x_d", lambda u: _column(u.x_d), x_d=shares, noise=width, k=1, ignores_spread=True)
+    return Known(substrate, "disc", 1 - misses / rare)
+
+
 def cauchy_disc(value, k=16):
     """A mean of Cauchy draws is the same Cauchy, so disc = (2/π)·atan(1/scale). The noise is a hair."""
     scale = 1 / np.tan(value * np.pi / 2)

@@ -11,6 +11,7 @@ from law_core.claims import CLAIMS, Claim, Judgement, Trial, floor_words, judge,
 from law_core.claims.claim import confirm, screen
 from law_core.findings import Finding
 from law_core.ideal.effort import CONFIRM, SCREEN
+from law_core.protocol import FROZEN
 from law_core.signature import linear, resolution
 from law_core.signature.resolution import Resolution
 from law_core.store import Store
@@ -137,14 +138,9 @@ def test_judgements(judgement, outcome, margin, evidence):
     assert (judgement.outcome, judgement.margin, judgement.evidence) == (outcome, margin, evidence)
 
 
-@pytest.mark.parametrize(
-    ("answers", "stages"),
-    [([YES], "s"), ([NO, YES], "sc"), ([MAYBE, YES], "sl"), ([MAYBE, MAYBE], "sl"), ([MAYBE, NO, NO], "slc")],
-)
-def test_a_violation_counts_only_once_it_is_confirmed_on_the_whole_grid(answers, stages):
+@pytest.mark.parametrize("answers", [[YES], [NO, YES], [NO, NO], [MAYBE, YES], [MAYBE, MAYBE], [MAYBE, NO]])
+def test_a_violation_counts_only_once_it_is_confirmed(answers):
     seen, substrate, protocol, fits = [], carrying(), Protocol((0, 1, 3), 50, 7), Store()
-    ends = Protocol((0, 3), 50, 7)
-    looks = {"s": (ends, SCREEN), "l": (ends, CONFIRM), "c": (protocol, CONFIRM)}
 
     def conclusion(asked):
         seen.append(asked)
@@ -152,16 +148,37 @@ def test_a_violation_counts_only_once_it_is_confirmed_on_the_whole_grid(answers,
 
     claim = Claim("mine", "", lambda asked: YES, conclusion)
     assert screen_and_confirm(claim, substrate, protocol, fits) == Judgement(YES, answers[-1])
-    assert seen == [Trial(substrate, *looks[stage], fits) for stage in stages]
-    screen_and_confirm(claim, substrate, confirming=False)
-    assert len(seen) == len(stages) + len(stages.strip("c"))
+    assert seen == [Trial(substrate, protocol, effort, fits) for effort in (SCREEN, CONFIRM)[: len(answers)]]
     assert screen(replace(claim, premise=lambda asked: NO), substrate) == Judgement(NO)
     assert screen_and_confirm(replace(claim, premise=lambda asked: MAYBE), substrate) == Judgement(MAYBE)
     assert confirm(claim, substrate).in_scope
     assert all(isinstance(asked.fits, Store) for asked in seen)
 
 
-@pytest.mark.parametrize(("fields", "message"), [({"id": "../x"}, "claim id"), ({"needs": ("x_c",)}, "needs=")])
+def test_a_violation_needs_its_premise_confirmed_too():
+    claim = Claim("mine", "", lambda asked: YES if asked.effort is SCREEN else NO, lambda asked: NO)
+    assert screen_and_confirm(claim, carrying()) == Judgement(NO)
+
+
+@pytest.mark.parametrize("lam", FROZEN.lambdas[1:])
+def test_a_screen_sees_a_failure_at_any_one_spread(lam):
+    notched = Substrate("notched", lambda u: u.x_d[:, None] * (u.lam != lam), x_d=(-1, 1), k=1)
+    assert screen(Claim("mine", "", words.readable, words.determined), notched).outcome == "violated"
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"id": "../x"}, "claim id"),
+        ({"says": None}, "says="),
+        ({"needs": ("x_c",)}, "needs="),
+        ({"needs": None}, "needs="),
+        ({"smeared": "cont"}, "smeared="),
+        ({"spared": ("cont",)}, "both smeared and spared"),
+        ({"averaging": "no"}, "True or False"),
+        ({"reader": "both"}, "reader="),
+    ],
+)
 def test_a_bad_claim_is_refused(fields, message):
     with pytest.raises(InvalidInput, match=message):
         replace(CLAIMS["crossover"], **fields)
@@ -290,9 +307,11 @@ def test_repaired_premises_give_their_numbers():
     ]
 
 
-@pytest.mark.parametrize("claim", repaired.CLAIMS, ids=lambda claim: claim.id)
+@pytest.mark.parametrize(
+    "claim", [claim for claim in repaired.CLAIMS if not claim.single_unit], ids=lambda claim: claim.id
+)
 def test_a_repaired_premise_reads_no_shadow_and_is_undecided_without_moments(claim):
-    blind = SimpleNamespace(protocol=Protocol((0, 2)), signature=lambda lam: None)
+    blind = SimpleNamespace(substrate=carrying(), protocol=Protocol((0, 2)), signature=lambda lam: None)
     finding = claim.premise(blind)
     assert (finding.truth, finding.margin) == (None, 0)
     assert "the floor is unknown" in finding.evidence

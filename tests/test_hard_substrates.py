@@ -1,9 +1,8 @@
 """Substrates that would refute a standing claim through a fault of our numerics, and not of the claim."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pytest
+from scipy import stats
 
 from adversarial_substrates.build import build
 from adversarial_substrates.spec import Channel, Spec
@@ -43,24 +42,24 @@ def test_errors_in_many_features_do_not_add_up_to_a_signature(population, k):
     [
         lambda rng, shape: 0.95 * rng.normal(size=(shape[0], 1)) + 0.3 * rng.normal(size=shape),
         lambda rng, shape: rng.exponential(size=(shape[0], 1)) * rng.normal(size=shape),
+        # A correlation of 1/2000, which no sample shows and which triples the floor of an ensemble of 4,096.
+        lambda rng, shape: 0.0224 * rng.normal(size=(shape[0], 1)) + rng.normal(size=shape),
     ],
 )
-def test_an_ensemble_whose_members_are_correlated_has_no_floor(population):
+def test_an_ensemble_whose_members_may_be_correlated_has_no_floor(population):
     assert premise("visible-continuous-survives", position(population)) is None
 
 
-@dataclass
-class Scaled:
-    scale: float
-
-    def __call__(self, rng, shape):
-        return self.scale * rng.normal(size=shape)
+def test_unequal_shares_are_outside_the_claims_that_assume_equal_ones():
+    oddball = Substrate("oddball", lambda u: (u.x_d + 0.1 * u.spread)[:, None], x_d={0: 0.99, 1: 0.01})
+    assert premise("separated-classes-survive", oddball) is None
+    assert premise("injective-determines", oddball) is False
 
 
 def test_a_population_that_changes_is_sampled_again():
-    substrate = position(Scaled(1))
+    substrate = position(stats.norm(scale=1))
     assert premise("visible-continuous-survives", substrate)
-    substrate.population.scale = 30
+    substrate.population.kwds["scale"] = 30
     assert premise("visible-continuous-survives", substrate) is False
 
 
@@ -79,4 +78,6 @@ def test_a_shadow_with_very_many_neighbours_needs_more_than_six_widths(gap, inje
     def one_hot(units):
         return gap / 10 / np.sqrt(2) * np.eye(160)[20 * units.x_d + np.minimum(20 * units.x_c, 19).astype(int)]
 
-    assert premise("injective-determines", Substrate("crowd", one_hot, (0, 1), range(8), k=1)) is injective
+    crowd = Substrate("crowd", one_hot, (0, 1), range(8), k=1)
+    assert premise("six-widths-determine", crowd)
+    assert premise("injective-determines", crowd) is injective

@@ -5,6 +5,7 @@ import pytest
 from scipy.special import softmax
 
 from law_core import InvalidInput, Substrate
+from law_core.errors import CrossedBounds
 from law_core.ideal import betting
 from law_core.ideal.effort import CONFIRM, SCREEN
 from law_core.ideal.posterior import posterior_means
@@ -22,6 +23,7 @@ CASES = {
     "gaussian-cont-mid": known.gaussian_cont(0.5),
     "gaussian-cont-high": known.gaussian_cont(0.95),
     "gaussian-disc": known.gaussian_disc(0.6),
+    "uneven-disc": known.uneven_disc(0.6),
     "cauchy": known.cauchy_disc(0.5),
     "rare-flip": known.rare_flip_disc(0.99),
     "rare-glimpse": known.rare_glimpse_cont(0.03),
@@ -84,7 +86,7 @@ def test_posteriors_match_their_definition():
 
 
 def test_values_that_overflow_are_an_error():
-    substrate = Substrate("huge", lambda u: 1e200 * (u.x_c + u.spread)[:, None], x_c=(-1, 1))
+    substrate = Substrate("huge", lambda u: (u.x_c + u.spread)[:, None], x_c=(-1, 1), noise=1e-200)
     with pytest.raises(InvalidInput, match="too many noise widths"):
         reader(substrate, SCREEN).bracket("cont", LAM)
 
@@ -94,6 +96,36 @@ def test_with_no_noise_there_is_no_upper_bound_and_no_resistance():
     assert silent.bracket("cont", LAM).high is None
     assert silent.compare("cont", LAM, 0.1, at_least=False).truth is None
     assert silent.compare("cont", 0.0, 0.7, at_least=True).truth
+
+
+def test_bounds_that_cross_are_an_error(monkeypatch):
+    def swapped(clean, observed, targets, noise):
+        return targets, np.zeros_like(targets)
+
+    monkeypatch.setattr("law_core.ideal.reading.posterior_means", swapped)
+    substrate = known.gaussian_cont(0.5).substrate
+    with pytest.raises(CrossedBounds, match=r"at least 0\.9\d+ and at most 0\.0"):
+        reader(substrate).bracket("cont", LAM)
+    with pytest.raises(CrossedBounds, match=r"both above and below 0\.5"):
+        reader(substrate).compare("cont", LAM, 0.5, at_least=True)
+
+
+@pytest.mark.parametrize(
+    ("question", "message"),
+    [
+        (("cont", LAM, 50), "threshold=50"),
+        (("cont", LAM, -0.1), "threshold=-0.1"),
+        (("cont", -1, 0.5), "lam=-1"),
+        (("disc", LAM, 0.5), "has no score 'disc'"),
+    ],
+)
+def test_a_question_with_no_meaning_is_refused(question, message):
+    with pytest.raises(InvalidInput, match=message):
+        reader(known.gaussian_cont(0.5).substrate).compare(*question, at_least=True)
+
+
+def test_a_score_can_be_shown_to_be_short_of_perfect():
+    assert reader(known.gaussian_disc(0.6).substrate).compare("disc", LAM, 1, at_least=True).truth is False
 
 
 def test_a_basis_changes_no_distance():

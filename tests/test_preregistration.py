@@ -129,9 +129,9 @@ def test_a_run_held_to_an_edited_receipt_is_refused_or_void_unless_its_pledge_is
 def test_the_data_seed_is_never_scored(command, monkeypatch):
     scored, substrates = set(), []
 
-    def spy(cell, *rest):
+    def spy(substrate, cell, *rest):
         scored.add(cell_digest(cell))
-        return score_cell(cell, *rest)
+        return score_cell(substrate, cell, *rest)
 
     pilot = preregistration._pilot
     monkeypatch.setattr(preregistration, "_pilot", lambda *given: substrates.append(given[0]) or pilot(*given))

@@ -1,17 +1,19 @@
 import subprocess
 import sys
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from manual import ROOT
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neural_network import MLPRegressor
 from sklearn.preprocessing import scale
 
-from law_core import InvalidInput
+from law_core import InvalidInput, Substrate
 from law_core.cells import Cell
 from law_core.frozen import probes, scores
 from law_core.frozen.scores import Fit, score_cell
@@ -20,6 +22,7 @@ from law_core.store import Store
 RNG = np.random.default_rng(0)
 X = RNG.uniform(-1, 1, 80)
 CELL = Cell(X[:, None] + 0.1 * RNG.normal(size=(80, 2)), X, np.arange(80) % 2)
+LINE = Substrate("line", lambda units: units.x_c[:, None], x_c=(-1, 1))
 FIT = Fit(score=0.5, converged=True)
 
 
@@ -29,11 +32,11 @@ def _quick_probes(monkeypatch):
 
 
 def cached(folder, cell=CELL):
-    return score_cell(cell, ("cont",), Store(folder)).cached
+    return score_cell(LINE, cell, Store(folder)).cached
 
 
 def test_a_second_run_reuses_both_fits_and_gets_the_same_scores(tmp_path):
-    first, second = (score_cell(CELL, ("cont",), Store(tmp_path)) for _ in range(2))
+    first, second = (score_cell(LINE, CELL, Store(tmp_path)) for _ in range(2))
     assert (first.cached, second.cached) == (0, 2)
     assert first.fits == second.fits
     assert not first.fits["cont"]["mlp"].converged
@@ -115,14 +118,35 @@ def test_ctrl_c_inside_an_mlp_fit_stops_the_run_and_stores_no_score(tmp_path, mo
 
 def test_a_constant_target_and_a_rare_class_are_errors():
     with pytest.raises(InvalidInput, match="constant"):
-        score_cell(replace(CELL, x_c=np.ones(80)), ("cont",), Store())
+        score_cell(LINE, replace(CELL, x_c=np.ones(80)), Store())
     with pytest.raises(InvalidInput, match="too few for 4 folds"):
-        score_cell(replace(CELL, classes=(np.arange(80) < 3).astype(int)), ("disc",), Store())
+        score_cell(LINE, replace(CELL, classes=(np.arange(80) < 3).astype(int)), Store(), ["disc"])
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_the_scores_are_those_of_scikit_learn_left_alone():
     folds = KFold(4, shuffle=True, random_state=0)
-    for family, fit in score_cell(CELL, ("cont",), Store()).fits["cont"].items():
+    for family, fit in score_cell(LINE, CELL, Store()).fits["cont"].items():
         plain = cross_val_score(probes.estimators("cont")[family], scale(CELL.shadows), X, cv=folds)
         assert fit.score == pytest.approx(plain.mean(), abs=1e-12)
+
+
+@pytest.mark.parametrize("ends", [(0, 1), (400, 700), (4e-7, 7e-7)])
+def test_the_unit_of_x_c_changes_no_score_unless_it_is_kept_raw(ends):
+    cell, plain = replace(CELL, x_c=np.interp(X, (-1, 1), ends)), score_cell(LINE, CELL, Store()).fits["cont"]["mlp"]
+    rescaled, raw = (
+        score_cell(replace(LINE, x_c=ends, raw_x_c=raw), cell, Store()).fits["cont"]["mlp"] for raw in (False, True)
+    )
+    assert rescaled.score == pytest.approx(plain.score, abs=1e-9)
+    assert raw.score != pytest.approx(plain.score, abs=0.01)
+
+
+def test_threads_keep_their_own_convergence_flags():
+    filters, classes, budgets = warnings.filters[:], (X > 0).astype(int), [1, 1000] * 12
+
+    def converged(iterations):
+        return probes.cross_validate(LogisticRegression(max_iter=iterations), CELL.shadows, classes)[1]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(converged, budgets)) == [iterations > 1 for iterations in budgets]
+    assert warnings.filters == filters

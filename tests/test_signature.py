@@ -53,6 +53,12 @@ def test_a_heavy_tailed_floor_does_not_cancel_into_a_signal():
     assert resolution.at_most(signature(wild, 2.0, 1, 0)) == pytest.approx((0, 1), abs=0.01)
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+def test_grain_is_that_of_the_coarsest_state_wherever_it_lies(side):
+    lopsided = Substrate("lopsided", lambda u: (u.spread * np.where(side * u.x_c > 0.9, 10, 1))[:, None], (-1, 1))
+    assert signature(lopsided, 2.0, 3, 0).grain == pytest.approx(np.sqrt(3) * 20 / 64 / 0.1, rel=0.02)
+
+
 def test_a_rare_sub_unit_makes_a_lumpy_floor():
     rare = Substrate("rare", lambda u: (u.spread > 2.326)[:, None], x_d=(-1, 1), noise=1e-3, k=10)
     assert signature(rare, 1.0, 3, 0).lumpiness == pytest.approx(1 / (0.01 * 10), rel=0.1)

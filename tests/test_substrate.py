@@ -1,5 +1,6 @@
 import itertools
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,6 +22,13 @@ def ring(units):
 
 def substrate(subunit=ring, **fields):
     return Substrate(**{"name": "mine", "subunit": subunit, "x_c": (-1, 1), "x_d": (-1, 1), **fields})
+
+
+class NeedsGradient:
+    """Refuses to become an array, as a PyTorch tensor does that requires its gradient."""
+
+    def __array__(self, *args, **options):
+        raise RuntimeError("detach it first")
 
 
 def test_a_cell_follows_the_frozen_draw_order():
@@ -73,7 +81,17 @@ def test_spawned_streams_differ_from_the_cells_and_from_each_other():
         ({"x_d": itertools.count()}, "more than 64 values"),
         ({"basis": np.broadcast_to(1.0, (10**6, 2))}, "the limit is 16,384"),
         ({"basis": np.broadcast_to(1.0, (10**4, 10**4))}, "the limit is 50,000,000"),
-        ({"x_c": (-1e308, 1e308)}, "low < high"),
+        ({"x_c": (0, 1e308)}, "at most 1e\\+60"),
+        ({"x_c": {0: 0.8, 1: 0.2}}, "low < high"),
+        ({"noise": 1e300}, "at most 1e\\+60"),
+        ({"basis": [[1, np.nan]]}, "NaN or infinite values in column 1"),
+        ({"x_d": {0: 80, 1: 20}}, "sum to 1"),
+        ({"x_d": {0: 1, 1: 0}}, "above 0"),
+        ({"x_d": {0: "rare", 1: "common"}}, "finite number"),
+        ({"blind": "no"}, "True or False"),
+        ({"x_c": None, "blind": True}, "blind would have no effect"),
+        ({"x_c": None, "raw_x_c": True}, "raw_x_c would have no effect"),
+        ({"x_c": None, "twin": substrate()}, "twin would have no effect"),
         ({"x_d": np.array(1)}, "different classes"),
         ({"sizes": 3}, "give a function"),
         ({"noise": float("nan")}, "finite"),
@@ -116,6 +134,12 @@ def test_bad_arguments_are_refused_by_name(fields, message):
         ({"population": lambda rng, shape: np.random.default_rng().random(shape)}, "population uses unseeded"),
         ({"population": lambda rng, shape: np.random.default_rng(0).random(shape)}, "a seed of its own"),
         ({"population": lambda rng, shape: rng.random(3)}, "population returned shape"),
+        ({"population": lambda rng, shape: rng.normal(rng.normal(0, 0.5), 1, shape)}, "ensembles of one call"),
+        ({"population": lambda rng, shape: rng.normal(rng.normal(0, 0.02), 1, shape)}, "ensembles of one call"),
+        ({"population": lambda rng, shape: rng.normal(0, rng.uniform(1, 1.1), shape)}, "ensembles of one call"),
+        ({"population": lambda rng, shape: rng.normal(size=shape) + rng.normal(size=shape[1])}, "of one call"),
+        ({"subunit": lambda u: 1e200 * ring(u)}, "Rescale it"),
+        ({"subunit": lambda u: NeedsGradient()}, "raised RuntimeError: detach it first"),
         ({"basis": np.ones((2, 5))}, "one row per coefficient"),
     ],
 )
@@ -170,6 +194,21 @@ def noise_by_class(units):
 @pytest.mark.parametrize("subunit", [lambda u: counts(u, u.rng), lambda u: counts(u, *u.rng.spawn(1)), noise_by_class])
 def test_draws_that_shift_with_the_other_rows_are_not_taken_for_mixing(subunit):
     assert vet(substrate(subunit), 2.0) is None
+
+
+@pytest.mark.parametrize("k", [1, 64, 4096])
+def test_a_draw_that_one_ensemble_shares_is_not_taken_for_one_that_a_call_shares(k):
+    shared = substrate(population=lambda rng, shape: rng.normal(size=(shape[0], 1)) + rng.normal(size=shape), k=k)
+    assert vet(shared, 2.0) is None
+
+
+def test_classes_are_drawn_in_their_shares_at_any_k():
+    oddball = replace(substrate(lambda u: (u.x_d == "odd")[:, None], x_d={"usual": 0.8, "odd": 0.2}, noise=0), k=2)
+    assert draw_cell(oddball, 0.0, Protocol(n=20_000)).shadows.mean() == pytest.approx(0.2, abs=0.01)
+
+
+def test_equal_shares_are_plain_classes():
+    assert substrate(x_d={1: 0.33, 2: 0.33, 3: 0.33}).x_d == (1, 2, 3)
 
 
 def test_a_fixed_pattern_is_a_population():

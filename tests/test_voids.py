@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from law_core import Protocol, Substrate, thresholds, verdicts, voids
+from law_core import InvalidInput, Protocol, Substrate, thresholds, verdicts, voids
 from law_core.checks import checks_of
 from law_core.frozen import probes
 from law_core.frozen.scores import Fit, Scores
@@ -116,10 +116,12 @@ def test_void_class_imbalance():
 
 
 def test_only_the_papers_slate_makes_no_allowance_for_chance():
-    assert voids.imbalance([0.45, 0.55], None) is None
-    assert voids.imbalance([0.44, 0.56], None)
-    assert voids.imbalance([0.44, 0.56], 200) is None
-    assert voids.imbalance([0.2, 0.4, 0.4], 2000)
+    assert voids.imbalance([0.45, 0.55], [0.5, 0.5], None) is None
+    assert voids.imbalance([0.44, 0.56], [0.5, 0.5], None)
+    assert voids.imbalance([0.44, 0.56], [0.5, 0.5], 200) is None
+    assert voids.imbalance([0.2, 0.4, 0.4], [1 / 3] * 3, 2000)
+    assert voids.imbalance([0.8, 0.2], [0.8, 0.2], 2000) is None
+    assert voids.imbalance([0.5, 0.5], [0.8, 0.2], 2000)
 
 
 def test_void_probe_nonconverge(monkeypatch):
@@ -149,3 +151,16 @@ def test_the_better_probe_counts_and_cont_stops_at_zero():
     fits = {"linear": Fit(score=-0.2, converged=True), "mlp": Fit(score=-0.1, converged=False)}
     scores = Scores(fits={"cont": fits, "disc": fits})
     assert (scores.best("cont"), scores.best("disc")) == (0, -0.1)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "message"),
+    [
+        (lambda units: units.radius, "the sizes function raised AttributeError"),
+        (lambda units: 12.0, "Return a size for each"),
+        (lambda units: np.sqrt(units.spread - 1), "NaN or infinite"),
+    ],
+)
+def test_a_wrong_sizes_function_gets_a_message(sizes, message):
+    with pytest.raises(InvalidInput, match=message):
+        voids.above_size_floor(Study(replace(RING, sizes=sizes), SMALL))

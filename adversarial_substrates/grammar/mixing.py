@@ -24,8 +24,13 @@ def _pointwise(operation: Callable[[Array, Array], Array]) -> Callable[[Array, A
     return combine
 
 
+def _outer(first: Array, second: Array) -> list[Array]:
+    return [(first[:, None] * second).reshape(-1, first.shape[1])]
+
+
 MIXINGS = {
     "separate": Mixing("in separate features", "{0}, {1}", lambda first, second: [first, second]),
     "summed": Mixing("summed", "{0} + {1}", _pointwise(np.add)),
     "multiplied": Mixing("multiplied", "({0})·({1})", _pointwise(np.multiply)),
+    "crossed": Mixing("multiplied at every pair of their points", "({0}) ⊗ ({1})", _outer),
 }

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from falsifiers.harness import user_code
 from law_core.claims import CLAIMS, Claim, Trial
-from law_core.errors import InvalidInput, at_most
+from law_core.errors import InvalidInput, at_most, blaming
 from law_core.findings import Finding
 
 MAX_CLAIMS = 1000
@@ -43,12 +43,8 @@ def _guarded(claim: Claim) -> Claim:
 
 
 def _finding(what: str, word: Callable[[Trial], object], trial: Trial) -> Finding:
-    try:
+    with blaming(what):
         finding = word(trial)
-    except (InvalidInput, MemoryError):
-        raise
-    except (Exception, SystemExit) as error:
-        raise InvalidInput(f"{what} raised {type(error).__name__}: {error}") from error
     if not isinstance(finding, Finding):
         raise InvalidInput(f"{what} returned {finding!r}. Return a law_core.findings.Finding.")
     return finding

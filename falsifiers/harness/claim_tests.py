@@ -15,6 +15,7 @@ from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates import describe
 from adversarial_substrates.build import build
+from adversarial_substrates.ledger import CONSTRUCTED
 from adversarial_substrates.search import COUNTS, LEAST_IN_SCOPE, Budget, Search
 from adversarial_substrates.shrinking import shrink
 from adversarial_substrates.spec import Spec
@@ -134,6 +135,8 @@ def _replay(claim: Claim, path: Path) -> Answer:
     spec = Spec.load(path)
     judgement = confirm(claim, build(spec), fits=law_session().fits)
     evidence = f"{describe.sentence(spec)} {judgement.evidence}"
+    if law_session().ledger.is_constructed(claim.id, path):
+        evidence += f". This substrate was {CONSTRUCTED}"
     return Answer(judgement.outcome, evidence, {"says": claim.says, "spec": str(path)})
 
 

@@ -7,11 +7,11 @@ from typing import Literal
 
 from law_core import thresholds
 from law_core.claims.trial import Trial
-from law_core.errors import InvalidInput
+from law_core.errors import InvalidInput, flag
 from law_core.findings import Finding, fact
 from law_core.ideal.effort import CONFIRM, SCREEN
 from law_core.protocol import FROZEN, Protocol
-from law_core.readers import ReaderName
+from law_core.readers import READERS, ReaderName
 from law_core.store import Store
 from law_core.substrate import Substrate, Variable
 
@@ -54,8 +54,18 @@ class Claim:
             raise InvalidInput(f"claim id {self.id!r}: use up to 80 letters, digits, '-' and '_'.")
         if not (callable(self.premise) and callable(self.conclusion)):
             raise InvalidInput(f"{self.id}: give the premise and the conclusion as functions of a trial.")
-        if not set(self.needs) <= set(VARIABLE_NAMES):
-            raise InvalidInput(f"{self.id}: needs={self.needs!r}. Give a tuple of 'cont' and 'disc'.")
+        if not isinstance(self.says, str):
+            raise InvalidInput(f"{self.id}: says={self.says!r}. Give the claim in words.")
+        for name in ("needs", "smeared", "spared"):
+            scores = getattr(self, name)
+            if not isinstance(scores, tuple | list | set) or any(score not in (*VARIABLE_NAMES,) for score in scores):
+                raise InvalidInput(f"{self.id}: {name}={scores!r}. Give a tuple of 'cont' and 'disc'.")
+        if set(self.smeared) & set(self.spared):
+            raise InvalidInput(f"{self.id}: a variable cannot be both smeared and spared.")
+        for name in ("averaging", "encoded", "single_unit", "coarse"):
+            flag(f"{self.id}: {name}", getattr(self, name))
+        if self.reader not in READERS:
+            raise InvalidInput(f"{self.id}: reader={self.reader!r}. Give 'ideal' or 'frozen'.")
 
     def exclusion(self, substrate: Substrate) -> str | None:
         """Why the claim cannot be about this substrate, whatever is measured."""
@@ -111,31 +121,25 @@ def judge(claim: Claim, trial: Trial) -> Judgement:
     return Judgement(premise, claim.conclusion(trial) if premise.truth else None)
 
 
-def _ends(protocol: Protocol) -> Protocol:
-    return Protocol((0.0, protocol.lambdas[-1]), protocol.n, protocol.seed)
-
-
 def screen(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None) -> Judgement:
-    """A quick look at the two ends of the grid. What it calls violated is only a candidate."""
-    return judge(claim, Trial(substrate, _ends(protocol), SCREEN, fits or Store()))
+    """A quick look, at an error rate of 1%. What it calls violated is only a candidate."""
+    return judge(claim, Trial(substrate, protocol, SCREEN, fits or Store()))
 
 
 def confirm(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None) -> Judgement:
-    """The whole grid, on streams that no screen has used, at an error rate of one in a million."""
+    """A thorough look, on streams that no screen has used, at a nominal error rate of one in a million."""
     return judge(claim, Trial(substrate, protocol, CONFIRM, fits or Store()))
 
 
 def screen_and_confirm(
-    claim: Claim,
-    substrate: Substrate,
-    protocol: Protocol = FROZEN,
-    fits: Store | None = None,
-    *,
-    confirming: bool = True,
+    claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None
 ) -> Judgement:
-    """A candidate is confirmed. An undecided conclusion may hide one, and gets a longer look first."""
+    """A candidate is confirmed. An undecided conclusion may hide one, and gets the thorough look too."""
     judgement = screen(claim, substrate, protocol, fits)
-    if judgement.in_scope and judgement.outcome == "undecided":
-        longer = Trial(substrate, _ends(protocol), CONFIRM, fits or Store())
-        judgement = Judgement(judgement.premise, claim.conclusion(longer))
-    return confirm(claim, substrate, protocol, fits) if judgement.outcome == "violated" and confirming else judgement
+    if not judgement.in_scope or judgement.outcome == "holds":
+        return judgement
+    trial = Trial(substrate, protocol, CONFIRM, fits or Store())
+    conclusion = claim.conclusion(trial)
+    # Only a violation needs its premise measured again.
+    premise = claim.premise(trial) if conclusion.truth is False else judgement.premise
+    return Judgement(premise, conclusion if premise.truth else None)

@@ -13,7 +13,7 @@ from law_core.claims.trial import Trial
 from law_core.claims.word import Word
 from law_core.findings import Finding, all_of, any_of, compare
 from law_core.signature import linear, resolution
-from law_core.signature.moments import Signature
+from law_core.signature.moments import Signature, exclusion
 
 # A Gaussian floor meets the gates at 3.92 widths and at a share of 0.10. The room on either side is for
 # floors that are only nearly Gaussian, and for the error of the quadrature.
@@ -27,12 +27,14 @@ TRUSTED = 0.75
 # Steps of up to this many noise widths blur into a smooth floor.
 FINE_GRAIN = 1.5
 
-UNKNOWN_FLOOR = "the floor is unknown: no noise model, sub-units that are not independent, or too large a job"
+UNKNOWN_FLOOR = "the floor is unknown: there are too many features, classes or sub-units to compute it"
 
 
 def _at(trial: Trial, lambdas: Iterable[float], test: Callable[[Signature], Finding]) -> Iterator[Finding]:
     for lam in lambdas:
-        if signature := trial.signature(lam):
+        if why := exclusion(trial.substrate):
+            yield Finding(None, 0.0, f"the floor is unknown: {why}")
+        elif signature := trial.signature(lam):
             finding = test(signature)
             yield replace(finding, evidence=f"λ={lam:g}: {finding.evidence}")
         else:

@@ -5,7 +5,7 @@ from functools import partial
 
 from law_core.claims.claim import Claim
 from law_core.claims.floor_words import faded, faint, fine_grained, merged, separated, visible
-from law_core.claims.words import crosses_over, determined, resists
+from law_core.claims.words import crosses_over, determined, injective, readable_from_one_unit, resists
 
 CLAIMS = (
     Claim(
@@ -50,6 +50,14 @@ CLAIMS = (
         smeared=("cont",),
         spared=("disc",),
         module="no_crossover",
+    ),
+    Claim(
+        "injective-determines",
+        "clean shadows six noise widths apart, and not crowded ⇒ readable",
+        injective,
+        readable_from_one_unit,
+        single_unit=True,
+        module="injective_with_resistance",
     ),
     Claim(
         "faded-mean-resists",

@@ -36,7 +36,7 @@ class Trial:
     def probes(self, seed: int) -> FrozenReader:
         def scores(lam: float) -> Scores:
             cell = draw_cell(self.substrate, lam, replace(self.protocol, seed=seed))
-            return score_cell(cell, self.substrate.variables, self.fits)
+            return score_cell(self.substrate, cell, self.fits)
 
         return FrozenReader(self.substrate, self.protocol.lambdas, scores)
 

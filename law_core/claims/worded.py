@@ -58,9 +58,9 @@ CLAIMS = (
         module="injective_with_resistance",
     ),
     Claim(
-        "injective-determines",
-        "injective ⇒ readable (§0, §5.4)",
-        words.injective,
+        "six-widths-determine",
+        "clean shadows six noise widths apart ⇒ readable (§0, §5.4; its fall faults our threshold, not the law)",
+        words.six_widths_apart,
         words.readable_from_one_unit,
         single_unit=True,
         module="injective_with_resistance",

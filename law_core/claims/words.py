@@ -69,6 +69,11 @@ def encoded(trial: Trial) -> Finding:
 
 
 @Word
+def six_widths_apart(trial: Trial) -> Finding:
+    return injectivity(trial.substrate, thresholds.INJECTIVE_NOISE_WIDTHS, uncrowded=False).named("six widths apart")
+
+
+@Word
 def injective(trial: Trial, widths: float = thresholds.INJECTIVE_NOISE_WIDTHS) -> Finding:
     return injectivity(trial.substrate, widths).named("injective")
 

@@ -1,14 +1,12 @@
 """The paper's probes (§3.3, §3.7). The text of this folder is part of every cache key."""
 
-import operator
+import threading
 import warnings
 from typing import Any, Literal
-from unittest.mock import patch
 
 import numpy as np
 from sklearn import config_context
 from sklearn.base import clone, is_classifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -21,6 +19,9 @@ from law_core.substrate import Variable
 from law_core.threads import single_threaded
 
 Family = Literal["linear", "mlp"]
+
+# Warning filters and thread limits belong to the whole process, so threads take turns to fit.
+_FITTING = threading.Lock()
 
 
 def estimators(variable: Variable) -> dict[Family, Any]:
@@ -57,12 +58,10 @@ def _refuse_degenerate(labels: Array, classifying: bool) -> None:
 
 def _fit_fold(estimator: Any, features: Floats, labels: Array, train: Array, test: Array) -> tuple[float, bool]:
     with (
+        _FITTING,
         warnings.catch_warnings(record=True) as caught,
         single_threaded(),
         config_context(assume_finite=True, skip_parameter_validation=True),
-        # For every mini-batch the MLP asks whether its array is a data frame, which takes an eighth of the fit.
-        # Plain indexing picks the same rows, so the fit is the same to the bit.
-        patch("sklearn.neural_network._multilayer_perceptron._safe_indexing", operator.getitem, create=True),
     ):
         warnings.simplefilter("always")
         model = clone(estimator).fit(features[train], labels[train])
@@ -70,4 +69,5 @@ def _fit_fold(estimator: Any, features: Floats, labels: Array, train: Array, tes
         if any("interrupted" in str(warning.message) for warning in caught):
             raise KeyboardInterrupt
         score = model.score(features[test], labels[test])
-    return score, not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+    # Read from the model, since a warning may be another thread's. Least squares has no iterations.
+    return score, not hasattr(model, "n_iter_") or bool(np.max(model.n_iter_) < model.max_iter)

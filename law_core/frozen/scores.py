@@ -1,6 +1,6 @@
 """The frozen probes' scores of a cell, cached under a key that no edit can get past."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -10,7 +10,7 @@ from law_core.arrays import Array, Floats
 from law_core.cells import Cell
 from law_core.documents import Model
 from law_core.store import Store, digest
-from law_core.substrate import Variable
+from law_core.substrate import Substrate, Variable
 
 
 class Fit(Model):
@@ -39,7 +39,8 @@ def _scoring_code() -> str:
     return digest(*(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
-def score_cell(cell: Cell, variables: tuple[Variable, ...], store: Store) -> Scores:
+def score_cell(substrate: Substrate, cell: Cell, store: Store, variables: Sequence[Variable] = ()) -> Scores:
+    """Both families on each of the substrate's variables, or on those that are named."""
     # scikit-learn takes a second to import, which a run of the ideal reader alone should not pay.
     from law_core.frozen import probes
 
@@ -48,9 +49,11 @@ def score_cell(cell: Cell, variables: tuple[Variable, ...], store: Store) -> Sco
         return Fit(score=score, converged=converged)
 
     data, cached = digest(cell.shadows), 0
-    fits: dict[Variable, dict[str, Fit]] = {variable: {} for variable in variables}
-    for variable in variables:
-        labels: Array = cell.x_c if variable == "cont" else cell.classes
+    fits: dict[Variable, dict[str, Fit]] = {variable: {} for variable in variables or substrate.variables}
+    # The MLP's step size and stopping rule are absolute, so its score would depend on the unit of x_c.
+    x_c = cell.x_c if substrate.raw_x_c else substrate.rescaled(cell.x_c)
+    for variable in fits:
+        labels: Array = x_c if variable == "cont" else cell.classes
         for family, estimator in probes.estimators(variable).items():
             settings = (type(estimator), estimator.get_params())
             key = digest(data, labels, settings, _scoring_code(), library_versions())

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from law_core import limits
+from law_core.errors import InvalidInput, finite_number, flag, whole_number
 from law_core.findings import Finding
 from law_core.ideal.effort import Effort
 from law_core.ideal.reading import Reading
@@ -32,10 +34,19 @@ class IdealReader:
         return replace(self, k=k)
 
     def compare(self, variable: Variable, lam: float, threshold: float, *, at_least: bool, shares: int = 1) -> Finding:
-        above = self._reading(lam).compare(variable, threshold, self.effort.alpha / shares)
+        if variable not in self.substrate.variables:
+            raise InvalidInput(
+                f"{self.substrate.name} has no score {variable!r}; it has {', '.join(self.substrate.variables)}. "
+                "A claim names the scores that it compares in `needs`."
+            )
+        lam = finite_number("lam", lam, 0, limits.MAX_LAMBDA)
+        # A bet against a perfect score would divide by zero.
+        level = min(finite_number("threshold", threshold, 0, 1), 1 - 1e-9)
+        alpha = self.effort.alpha / whole_number("shares", shares, 1, limits.MAX_LAMBDAS)
+        above = self._reading(lam).compare(variable, level, alpha)
         where = f"λ={lam:g}" if self.k is None else f"λ={lam:g}, K={self.k}"
         finding = replace(above, evidence=f"{variable}({where}) {above.evidence}", scores=frozenset([variable]))
-        return finding if at_least else ~finding
+        return finding if flag("at_least", at_least) else ~finding
 
     def bounds(self, variable: Variable, lam: float) -> Interval:
         reading = self._reading(lam)

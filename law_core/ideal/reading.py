@@ -8,6 +8,7 @@ import numpy as np
 
 from law_core.arrays import Floats
 from law_core.cells import Ensembles
+from law_core.errors import CrossedBounds
 from law_core.findings import Finding
 from law_core.ideal import betting, targets
 from law_core.ideal.betting import Bet, Losses, recovery
@@ -50,10 +51,11 @@ class Reading:
         truth = None
         for ends in self._walk(variable):
             seen.append(ends)
-            if above.play(ends.real) >= goal:
-                truth = True
-            elif ends.informed and below.play(ends.informed) >= goal:
-                truth = False
+            is_above = above.play(ends.real) >= goal
+            is_below = ends.informed is not None and below.play(ends.informed) >= goal
+            if is_above and is_below:
+                raise self._crossed(variable, f"both above and below {threshold:.3g}")
+            truth = True if is_above else False if is_below else None
             if truth is not None or self._is_futile(above, below, seen, goal):
                 break
         recent = seen[len(seen) // 2 :]
@@ -71,10 +73,19 @@ class Reading:
             seen.append(ends)
             low = betting.bound([ends.real for ends in seen], alpha / 2, lower=True)
             informed = [ends.informed for ends in seen if ends.informed]
-            high = max(low, betting.bound(informed, alpha / 2, lower=False)) if informed else None
-            if (high or 1.0) - low <= width or len(seen) == most_blocks:
+            high = betting.bound(informed, alpha / 2, lower=False) if informed else None
+            if high is not None and high < low:
+                raise self._crossed(variable, f"at least {low:.3f} and at most {high:.3f}")
+            if (1.0 if high is None else high) - low <= width or len(seen) == most_blocks:
                 break
         return Interval(low, high)
+
+    def _crossed(self, variable: Variable, bounds: str) -> CrossedBounds:
+        return CrossedBounds(
+            f"{self._substrate.name}: the ideal reader's bounds cross: it finds {variable}(λ={self._lam:g}) to be "
+            f"{bounds}. They need independent ensembles, so look for a draw or a state that the population or the "
+            "sub-unit function shares between ensembles."
+        )
 
     def _is_futile(self, above: Bet, below: Bet, seen: list[Ends], goal: float) -> bool:
         # Until banks stop growing and the witnesses have spoken, one block says little about the next.
@@ -103,8 +114,8 @@ class Reading:
         real, informed = posterior_means(clean, observed, truth, width)
         return {
             variable: Ends(
-                targets.losses(variable, truth, witness(observed) if witness else real),
-                targets.losses(variable, truth, informed) if noise else None,
+                targets.losses(substrate, variable, truth, witness(observed) if witness else real),
+                targets.losses(substrate, variable, truth, informed) if noise else None,
             )
             for variable in substrate.variables
             for witness in [self._witnesses.get(variable)]
@@ -136,6 +147,6 @@ class Reading:
             estimate = witness(shadows[:split], truth[:split])
             held_out = estimate(shadows[split:])
             for variable, best in to_beat.items():
-                score = recovery([targets.losses(variable, truth[split:], held_out)])
+                score = recovery([targets.losses(self._substrate, variable, truth[split:], held_out)])
                 if score > best:
                     to_beat[variable], self._witnesses[variable] = score, estimate

@@ -33,6 +33,7 @@ def size_leg(
         name,
         lambda units: table(floored_sizes(units)),
         x_c=sizes_um,
+        raw_x_c=True,
         noise=0.05,
         sizes=floored_sizes,
         description=description,

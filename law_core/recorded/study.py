@@ -81,6 +81,6 @@ def _notes(table: Table, cells: Sequence[Folds]) -> list[str]:
         )
     if "disc" in table.variables:
         shares = np.bincount(table.classes) / len(table.classes)
-        if uneven := voids.imbalance(shares.tolist(), len(table.classes)):
+        if uneven := voids.imbalance(shares.tolist(), [1 / len(shares)] * len(shares), len(table.classes)):
             notes.append(f"the classes are uneven ({uneven}); x_d is scored against always guessing the commonest")
     return notes

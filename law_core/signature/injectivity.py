@@ -18,10 +18,12 @@ ROWS_PER_CHUNK = 256
 MOST_CROWDING = 0.025
 
 
-def injectivity(substrate: Substrate, widths: float) -> Finding:
+def injectivity(substrate: Substrate, widths: float, *, uncrowded: bool = True) -> Finding:
     """The grid is refined until what lies between its points could not change the answer."""
     if not substrate.noise:
         return fact(False, "there is no noise width to measure by")
+    if not substrate.has_equal_shares:
+        return fact(False, "the classes are not equally likely, and the gap is set for classes that are")
     if substrate.is_random(0.0):
         return fact(False, "a sub-unit has randomness of its own, so its shadow is no function of the state")
     finding = Finding(None, 0.0, "too many features and classes to compare every pair")
@@ -39,8 +41,8 @@ def injectivity(substrate: Substrate, widths: float) -> Finding:
         if not finding.truth:
             return finding
         if gap - unresolved >= widths:
-            uncrowded = compare("chance of landing on a neighbour", crowding, MOST_CROWDING, at_least=False)
-            return finding if uncrowded.truth else uncrowded
+            roomy = compare("chance of landing on a neighbour", crowding, MOST_CROWDING, at_least=False)
+            return finding if roomy.truth or not uncrowded else roomy
     return Finding(None, finding.margin, f"{finding.evidence}, on a grid too coarse to be sure")
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from law_core.arrays import Array, Floats
 from law_core.cells import chunk_capacity
+from law_core.populations import is_independent
 from law_core.signature.quadrature import rule_for
 from law_core.streams import spawned
 from law_core.substrate import Substrate
@@ -87,16 +88,25 @@ def _grid(points: int) -> Floats:
     return np.concatenate([-upper[::-1], upper])
 
 
+def exclusion(substrate: Substrate) -> str | None:
+    """Why one sub-unit's moments do not give this substrate's floor, if they do not."""
+    if not substrate.noise:
+        return "there is no noise width to measure by"
+    if not substrate.has_equal_shares:
+        return "the classes are not equally likely"
+    if substrate.k > 1 and not is_independent(substrate.population):
+        return "the population is not a name or a scipy.stats distribution, so its draws may not be independent"
+    return None
+
+
 def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> Signature | None:
-    """None where there is no noise model, the ensemble is not independent, or the job is past the limits."""
+    """None where the job is past the limits. The substrate must be one for which `exclusion` finds no reason."""
     x = _grid(X_POINTS * refinement) if substrate.x_c else np.zeros(REPEATS_WITHOUT_X)
     x_c, labels = substrate.states(x)
     k, dimensions = substrate.k, substrate.coordinates(np.zeros((1, substrate.width))).shape[1]
-    if not substrate.noise or len(x_c) * dimensions**2 > MAX_FLOOR_VALUES:
+    if len(x_c) * dimensions**2 > MAX_FLOOR_VALUES:
         return None
     rule = rule_for(substrate, lam, refinement)
-    if rule is None:
-        return None
     nodes = rule.weights.shape[1]
     if len(x_c) * nodes > MAX_UNITS or nodes * substrate.width > MAX_STATE_VALUES:
         return None

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import scipy
 from scipy.special import ndtr
 
 from law_core import arguments
@@ -49,13 +48,10 @@ def _pools(population: object) -> Floats:
 _named_pools = cache(_pools)
 
 
-def rule_for(substrate: Substrate, lam: float, refinement: int) -> Rule | None:
-    """None where the members of an ensemble are not independent, so that no floor follows from one of them."""
+def rule_for(substrate: Substrate, lam: float, refinement: int) -> Rule:
     is_random, is_named = substrate.is_random(lam), isinstance(substrate.population, str)
     if lam == 0 and not is_random:
         return Rule(np.zeros((2, 1, 1)), np.ones((1, 1)))
-    if not is_named and not _is_independent(substrate):
-        return None
     # The floor narrows as 1/√K, and the error of the mean has to narrow with it.
     count = round(NODES * refinement * max(1.0, math.sqrt(substrate.k / 64)))
     shifts = SHIFTS
@@ -65,15 +61,3 @@ def rule_for(substrate: Substrate, lam: float, refinement: int) -> Rule | None:
     weights = np.exp(-0.5 * scores**2)
     pools = (_named_pools if is_named else _pools)(substrate.population)
     return Rule(pools[:, (ndtr(scores) * POOL_SIZE).astype(int)], weights / weights.sum(axis=1, keepdims=True))
-
-
-def _is_independent(substrate: Substrate) -> bool:
-    """Whether an ensemble's mean rank, and its mean distance from the middle rank, vary as 1/K of one member's."""
-    k = min(substrate.k, 256)
-    xi = substrate.draw_population(spawned(0, "independence"), (2048, k))
-    ranks = scipy.stats.rankdata(xi).reshape(xi.shape) / xi.size
-    # On 2,048 ensembles either variance is known to 3%.
-    return all(
-        math.isclose(k * part.mean(axis=1).var(), part.var(), rel_tol=0.2, abs_tol=1e-9)
-        for part in (ranks, np.abs(ranks - 0.5))
-    )

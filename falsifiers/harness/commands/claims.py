@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from adversarial_substrates.ledger import Ledger
+from adversarial_substrates.ledger import CONSTRUCTED, Ledger
 from falsifiers.harness.cli import NOTHING_NEW
 from falsifiers.harness.report.plain_text import table
 from law_core.claims import CLAIMS
@@ -22,11 +22,15 @@ def run(args: Namespace) -> int:
     ]
     print(*table([("claim", "standing", "says"), *rows]), sep="\n")
     banked = [
-        (claim_id, f"{path}{'' if path.is_file() else ' (missing)'}")
+        (
+            claim_id,
+            f"{path}{'' if path.is_file() else ' (missing)'}",
+            CONSTRUCTED if ledger.is_constructed(claim_id, path) else "",
+        )
         for claim_id in ids
         for path in ledger.banked(claim_id)
     ]
     if banked:
-        print("", *table([("claim", "banked counterexample"), *banked]), sep="\n")
+        print("", *table([("claim", "banked counterexample", ""), *banked]), sep="\n")
     print(f"\nFrom {ledger.path}. A claim stands until a counterexample is banked; that does not make it true.")
     return NOTHING_NEW
