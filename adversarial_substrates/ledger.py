@@ -25,9 +25,9 @@ CONSTRUCTED = "constructed, not found by a search"
 class ClaimEntry(Model):
     standing: Standing
     # Spec files, relative to the ledger.
-    specs: Sequence[str] = ()
+    specs: Sequence[str] = []
     # Those of the specs that were constructed to break the claim, and not found by a search.
-    constructed: Sequence[str] = ()
+    constructed: Sequence[str] = []
 
     @model_validator(mode="after")
     def _refutation_has_evidence(self) -> Self:
@@ -44,6 +44,8 @@ class LedgerFile(Document):
     claims: Mapping[Annotated[str, Field(pattern=ID_PATTERN)], ClaimEntry] = {}
     # Substrate name → check, such as "ideal-resists" or a claim's id → why it fails.
     known_failures: Mapping[str, Mapping[str, Annotated[str, Field(min_length=1)]]] = {}
+    # The same for gates that cannot be decided. If one of them is shown to fail, that is news.
+    known_undecided: Mapping[str, Mapping[str, Annotated[str, Field(min_length=1)]]] = {}
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,9 @@ class Ledger:
 
     def known_failure(self, substrate: str, check_key: str) -> str | None:
         return self.content.known_failures.get(substrate, {}).get(check_key)
+
+    def known_undecided(self, substrate: str, check_key: str) -> str | None:
+        return self.content.known_undecided.get(substrate, {}).get(check_key)
 
 
 def project_root(start: Path) -> Path:

@@ -2,7 +2,9 @@
 
 import json
 import os
-import tempfile
+import secrets
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -68,12 +70,18 @@ def write_text(path: Path, text: str) -> None:
             path.write_text(text, encoding="utf-8")
             return
         target = path.resolve()
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
-            partial = Path(folder, "content")
-            with partial.open("w", encoding="utf-8") as stream:
+        # Not made by tempfile, whose owner-only permissions would stay with the file when it is moved.
+        partial = target.with_name(f".partial-{secrets.token_hex(8)}")
+        try:
+            with partial.open("x", encoding="utf-8") as stream:
+                # There may be no earlier file, or no modes on this file system.
+                with suppress(OSError):
+                    shutil.copymode(target, partial)
                 stream.write(text)
                 stream.flush()
                 os.fsync(stream.fileno())
             partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
     except OSError as error:
         raise InvalidInput(f"cannot write {path}: {error.strerror or error}") from error

@@ -1,4 +1,7 @@
-"""One BLAS thread while measuring: workers share the cores, and sums keep one order."""
+"""One BLAS thread while measuring: workers share the cores, and sums keep one order.
+
+Apple's Accelerate is out of threadpoolctl's reach. Whatever starts a process sets VECLIB_MAXIMUM_THREADS for it.
+"""
 
 from contextlib import AbstractContextManager
 from functools import cache

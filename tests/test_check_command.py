@@ -159,6 +159,7 @@ def test_a_faulty_function_is_named(command, body, message, capsys):
         (["S0", "--json", "same", "--html", "./same"], "already uses that file"),
         (["claims.py:washes", "--json", "claims.py"], "is not a report"),
         (["data.csv", "--k", "3", "--reader", "ideal"], "do not apply: reader, k"),
+        (["data.csv", "--no-cache"], "do not apply: cache"),
     ],
 )
 def test_a_mistake_is_refused_before_the_run(argv, message, capsys, nothing_measured):

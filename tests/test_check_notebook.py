@@ -40,7 +40,7 @@ def test_the_curves_are_a_table_and_a_plot():
 
 def test_with_no_noise_model_resistance_is_undecided_and_says_so():
     result = check(phase(noise=0), **QUICK)
-    assert (result.exit_code, result.substrate.verdicts) == (0, {"ideal": "undecided"})
+    assert (result.exit_code, result.substrate.verdicts) == (2, {"ideal": "undecided"})
     assert result.curves.ideal_cont_high.isna().all()
     assert "An undecided check confirms nothing" in repr(result)
 

@@ -11,6 +11,7 @@ from adversarial_substrates.ledger import PACKAGED, Ledger, LedgerFile, bank
 from adversarial_substrates.spec import Channel, Spec
 from law_core import InvalidInput
 from law_core.claims import CLAIMS
+from law_core.documents import write_text
 from law_core.paper.slate import RECEIPT_PATH
 from law_core.receipt import Receipt
 
@@ -90,6 +91,17 @@ def test_a_file_saved_by_a_windows_editor_loads(encoding, tmp_path):
 def test_a_spec_is_validated(fields, message):
     with pytest.raises(InvalidInput, match=message):
         Spec.parse({"version": 1, **fields}, "spec")
+
+
+def test_a_new_file_has_the_usual_mode_and_a_replaced_one_keeps_its_own(tmp_path):
+    usual, path = tmp_path / "usual", tmp_path / "saved"
+    usual.touch()
+    write_text(path, "first")
+    assert path.stat().st_mode == usual.stat().st_mode
+    path.chmod(0o600)
+    private = path.stat().st_mode
+    write_text(path, "second")
+    assert (path.read_text(), path.stat().st_mode, set(tmp_path.iterdir())) == ("second", private, {usual, path})
 
 
 def test_a_new_ledger_starts_from_the_packaged_one_and_banking_twice_changes_nothing(tmp_path):

@@ -36,6 +36,7 @@ def test_the_gates_steps_are_the_pages_commands_and_run(tmp_path):
 @pytest.mark.slow
 def test_the_nightly_steps_run(tmp_path):
     steps = steps_of("hunt.yml")
+    assert steps["Hunt"].startswith("exec ")
     # So short a hunt tests nothing, which is red; the summary's step runs all the same.
     assert shell(steps["Hunt"], tmp_path, MINUTES="0.002").returncode == 2
     assert shell(steps["Summary"], tmp_path, GITHUB_STEP_SUMMARY="summary.md").returncode == 0

@@ -40,6 +40,20 @@ def files(folder):
     return {path.relative_to(folder): path.stat().st_mtime_ns for path in found}
 
 
+def test_the_checkout_is_what_is_tested_where_a_copy_is_installed(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    venv.create(tmp_path, with_pip=False)
+    python = tmp_path / ("Scripts" if sys.platform == "win32" else "bin") / "python"
+    site = Path(run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))", cwd=tmp_path).strip())
+    # The dependencies are borrowed from this environment.
+    (site / "borrowed.pth").write_text(str(Path(pytest.__file__).parents[1]))
+    run(sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-deps", "-I", ROOT, cwd=tmp_path)
+    assert (site / "falsifiers" / "test_controls.py").is_file()
+    # -P keeps the current folder off the import path, as the `pytest` command does.
+    shown = run(python, "-Pm", "pytest", "-n2", "-pno:cacheprovider", "falsifiers", "-k", "halo-no-u", cwd=ROOT)
+    assert "1 passed" in shown
+
+
 @pytest.mark.parametrize("package", [from_wheel, from_git])
 def test_an_install_works_from_an_empty_folder(package, tmp_path, monkeypatch):
     source, environment, work = (tmp_path / name for name in ("source", "environment", "work"))

@@ -21,8 +21,8 @@ import os, pytest
 from falsifiers.harness.law_tests import parameters
 from law_core.checks import Answer, Check
 
-def checks(*outcomes, expected=None):
-    made = [Check("control", "made", f"c{i}", lambda o=o: Answer(o, "because")) for i, o in enumerate(outcomes)]
+def checks(*outcomes, expected=None, kind="control"):
+    made = [Check(kind, "made", f"c{i}", lambda o=o: Answer(o, "because")) for i, o in enumerate(outcomes)]
     return pytest.mark.parametrize("check", parameters(made, declared=expected))
 """
 
@@ -59,6 +59,9 @@ def run(pytester, monkeypatch):
         ("@checks('holds')\n@pytest.mark.usefixtures('absent')", "check()", 1, False, "its setup failed"),
         ("@checks('holds')", "pass", 1, False, "never called its check"),
         ("@checks('violated')", "pytest.raises(AssertionError, check)", 1, False, "swallowed a violation"),
+        ("@checks('undecided', kind='gate')", "check()", 1, False, "NO ANSWER from made: c0 is undecided"),
+        ("@checks('undecided', kind='gate', expected={'c0': 'known'})", "check()", 0, True, "XFAIL (known)"),
+        ("@checks('undecided', kind='gate')", "pytest.raises(AssertionError, check)", 1, False, "swallowed an"),
     ],
 )
 def test_outcomes(run, marks, body, code, complete, shown):
@@ -89,6 +92,50 @@ def test_options(run, marks, options, code, complete):
 def test_a_crashed_worker_is_red_and_incomplete(run):
     result, report = run("@checks('violated', expected={'c0': 'known'})", "os._exit(1)", "-n2")
     assert (result.ret, report["complete"], list(report["lost"].values())) == (1, False, ["its worker crashed"])
+
+
+FLAKY = """
+ATTEMPTS = iter({!r})
+made = Check("gate", "made", "c0", lambda: Answer(next(ATTEMPTS) or 1 / 0, "because"))
+@pytest.mark.parametrize("check", parameters([made]))"""
+
+
+@pytest.mark.parametrize("workers", ["-n0", pytest.param("-n2", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("attempts", "code", "statuses", "lost"),
+    [
+        ([None, "holds"], 0, ["passed"], []),
+        (["violated", "violated"], 1, ["failed"], []),
+        (["violated", "holds"], 1, [], ["its outcome changed when it was run again"]),
+        (["undecided", "holds"], 1, [], ["its outcome changed when it was run again"]),
+        (["violated", None], 1, [], ["it failed before it had an answer"]),
+    ],
+)
+def test_a_rerun_mends_a_crash_and_never_a_verdict(run, attempts, code, statuses, lost, workers):
+    result, report = run(FLAKY.format(attempts), "check()", "--reruns=1", workers)
+    assert (result.ret, result.parseoutcomes()["rerun"], report["complete"]) == (code, 1, not lost)
+    assert ([check["status"] for check in report["checks"]], list(report["lost"].values())) == (statuses, lost)
+
+
+def test_a_search_that_is_run_again_spends_its_whole_budget(pytester):
+    pytester.makepyfile("""
+        from itertools import count
+        from falsifiers import claim_checks
+        from law_core.claims import Claim
+        from law_core.findings import fact
+
+        calls, in_scope = count(), iter([False] * 45)
+
+        def premise(trial):
+            return fact(1 / (next(calls) - 75) and next(in_scope, True), "")
+
+        @claim_checks(Claim("shaky", "", premise, lambda trial: fact(True, "")))
+        def test_it(check):
+            check()
+    """)
+    result = pytester.runpytest_inprocess(*PLUGIN, "--reruns=1", "--law-json=report.json")
+    claim = json.loads((pytester.path / "report.json").read_text("utf-8"))["claims"]["shaky"]
+    assert (result.ret, result.parseoutcomes()["rerun"], claim["in_scope"]) == (0, 1, 40)
 
 
 @pytest.mark.parametrize("option", ["--lf", "--sw"])
@@ -155,16 +202,42 @@ def test_a_module_that_skips_itself_is_red_if_it_holds_law_tests(pytester, monke
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("law", [True, False])
-def test_only_law_tests_are_dealt_one_by_one(pytester, law):
-    pytester.makeconftest(
-        "def pytest_terminal_summary(config):\n"
-        "    print('at most', config.pluginmanager.getplugin('dsession').sched.maxschedchunk)"
+@pytest.mark.parametrize("law", ["test_a", "test_z"])
+def test_modules_that_skip_through_one_helper_are_each_heard_of(pytester, monkeypatch, law):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    skipping = "import helper\nhelper.need()\n@{}\ndef test_it(check): ..."
+    pytester.makepyfile(
+        helper="import pytest\ndef need():\n    pytest.importorskip('absent')",
+        test_m=skipping.format("staticmethod"),
+        test_other="def test_other(): assert 1 + 1 == 2",
+        **{law: skipping.format("law_checks('S0')")},
     )
-    unrelated = "import pytest\n@pytest.mark.parametrize('check', [int] * 3, ids=['search-a', 'b-cell-c', 'd'])"
-    marks = f"{HEADER}\n@checks('holds', 'holds', 'holds')" if law else unrelated
-    pytester.makepyfile(f"{marks}\ndef test_it(check):\n    check()\n")
-    assert f"at most {1 if law else 3}" in pytester.runpytest_subprocess(*PLUGIN, "-n1").stdout.str()
+    for workers in ("-n0", "-n2"):
+        result = pytester.runpytest_subprocess(*PLUGIN, workers)
+        assert (result.ret, f"NO ANSWER from {law}.py: it was skipped" in result.stdout.str()) == (1, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("folder", "expected"), [("tests", "1 1 1"), ("build", "2 3 None")])
+def test_workers_are_fitted_to_law_tests_and_to_no_others(pytester, monkeypatch, folder, expected):
+    """Within the CPU quota, dealt one test at a time, and on one thread. pytest does not look into `build`."""
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)
+    for name in ("PYTEST_XDIST_AUTO_NUM_WORKERS", "VECLIB_MAXIMUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
+    pytester.makeconftest("""
+        import os
+
+        def pytest_xdist_auto_num_workers():
+            return 2
+
+        def pytest_terminal_summary(config):
+            chunk = config.pluginmanager.getplugin("dsession").sched.maxschedchunk
+            print("got", config.option.numprocesses, chunk, os.environ.get("VECLIB_MAXIMUM_THREADS"))
+    """)
+    pytester.makepyfile("import pytest\n@pytest.mark.parametrize('n', '123')\ndef test_it(n): assert n")
+    (pytester.mkdir(folder) / "test_law.py").write_text("# @law_checks(mine)")
+    assert f"got {expected}" in pytester.runpytest_inprocess(*PLUGIN, "-nauto").stdout.str()
 
 
 def test_an_unrelated_project_loads_nothing_heavy_and_sees_nothing(pytester, monkeypatch):

@@ -4,6 +4,7 @@ import sys
 
 import manual
 import pytest
+from hypothesis import strategies as st
 from own_substrates import GATE, PHASE, POSITION, checked, phase, position, source, statuses
 
 from falsifiers import claim_checks, law_checks
@@ -120,6 +121,15 @@ def test_a_claim_with_no_search_and_nothing_banked_is_not_skipped_in_silence():
         claim_checks(Claim("new", "", words.readable, words.resists), search=False)
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"search": False, "specs": st.nothing()}, "search=False leaves out"), ({"search": "no"}, "give True or False")],
+)
+def test_claim_checks_ignores_no_argument(options, message):
+    with pytest.raises(InvalidInput, match=message):
+        claim_checks("crossover", **options)
+
+
 SEARCH = """
 from hypothesis import strategies as st
 from adversarial_substrates.spec import Channel, Spec
@@ -142,8 +152,8 @@ def test_claim(check):
         ("1 / 0", "specs", "mine: the conclusion raised ZeroDivisionError"),
         ("True", "specs.filter(lambda spec: False)", "the strategy rejected every draw"),
         ("True", "st.integers()", "the strategy drew a int"),
-        # Broken on the first spec, and raising on every other, the simpler ones included.
-        ("{128: False}[trial.substrate.k]", "specs", "Before that, the search found a confirmed counterexample"),
+        # Broken on the first spec and raising on the simpler ones, with a later draw that is no spec.
+        ("{128: False}[trial.substrate.k]", "specs | st.integers()", "Before that, the search found a confirmed"),
     ],
 )
 def test_a_mistake_met_in_a_search_is_red_has_no_traceback_and_costs_no_find(pytester, conclusion, specs, message):

@@ -10,7 +10,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
@@ -20,7 +20,7 @@ jobs:
       - name: Install
         run: pip install -c constraints.txt -e .
       # An entry is keyed by all that went into it, so an older cache is safe to start from.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: .shadowlaw/cache
           key: fits-${{ runner.os }}-${{ hashFiles('constraints.txt') }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -30,12 +30,12 @@ jobs:
       - name: Summary
         if: ${{ !cancelled() }}
         run: python -m falsifiers.harness.report.markdown out/report.json >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: ${{ !cancelled() }}
         with:
           path: .shadowlaw/cache
           key: fits-${{ runner.os }}-${{ hashFiles('constraints.txt') }}-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: gate-${{ github.run_attempt }}

@@ -15,7 +15,7 @@ jobs:
     env:
       MINUTES: "45"
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
@@ -25,13 +25,14 @@ jobs:
       - name: Install
         run: pip install -c constraints.txt -e .
       # With no --seed, each night searches new ground.
+      # Cancelling signals only the step's own process, so the hunt takes the shell's place and can stop in good order.
       - name: Hunt
-        run: shadowlaw hunt --minutes "$MINUTES" --max-k 1024 --out hunt --json out/report.json
+        run: exec shadowlaw hunt --minutes "$MINUTES" --max-k 1024 --out hunt --json out/report.json
       - name: Summary
         if: ${{ !cancelled() }}
         run: python -m falsifiers.harness.report.markdown out/report.json >> "$GITHUB_STEP_SUMMARY"
       # A cancelled hunt has finds too.
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: hunt-${{ github.run_attempt }}

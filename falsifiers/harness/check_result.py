@@ -38,7 +38,7 @@ class CheckResult:
 
     @property
     def exit_code(self) -> int:
-        """0 for nothing new, 1 for a finding, 2 for a void run."""
+        """0 for nothing new, 1 for a finding, 2 for no answer: a void run or an undecided gate."""
         return exit_code(self.report)
 
     @property
@@ -75,10 +75,15 @@ class CheckResult:
 
     def _closing(self) -> Iterator[str]:
         checks, voids = self.report.checks, ", ".join(unexpected_voids(self.report))
-        failed = [check.key for check in checks if check.status == "failed"]
+        failed = [check.key for check in self.report.findings]
+        undecided = ", ".join(check.key for check in checks if check.is_unanswered)
+        for _, why in self.report.unanswered:
+            yield from paragraph(why)
         if any(check.outcome == "undecided" for check in checks):
             yield "An undecided check confirms nothing."
-        if self.exit_code == NO_ANSWER:
+        if self.exit_code == NO_ANSWER and undecided and not voids:
+            yield from paragraph(f"No answer: {undecided} could not be decided.")
+        elif self.exit_code == NO_ANSWER:
             yield f"No answer: the run is {f'void ({voids})' if voids else 'incomplete'}."
         elif self.exit_code == NOTHING_NEW:
             yield "Nothing new: no check failed unexpectedly."
@@ -95,13 +100,13 @@ def _png(figure: "Figure") -> bytes:
 
 def exit_code(report: Report) -> int:
     voids = unexpected_voids(report)
-    failed = {check.kind for check in report.checks if check.status == "failed"}
+    failed = {check.kind for check in report.findings}
     # A failed preflight voids the gates alone: each claim is judged on a premise of its own.
     if "claim" in failed and set(voids) <= {"void_underpowered"}:
         return FINDING
-    if voids or not report.complete or not report.checks:
-        return NO_ANSWER
-    return FINDING if failed else NOTHING_NEW
+    if failed and not voids:
+        return FINDING
+    return NO_ANSWER if voids or not report.complete or not report.checks else NOTHING_NEW
 
 
 def unexpected_voids(report: Report) -> list[str]:

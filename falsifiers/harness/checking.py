@@ -16,7 +16,7 @@ from falsifiers.harness.report.assemble import assemble
 from falsifiers.harness.running import run_checks, stores
 from falsifiers.harness.targets import Target, is_data, substrate_named
 from law_core.claims import Claim
-from law_core.errors import InvalidInput
+from law_core.errors import InvalidInput, flag
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -46,6 +46,7 @@ def check(
 
     A violation is a result; only a mistake raises, as `InvalidInput`.
     """
+    cache, quiet = flag("cache", cache), flag("quiet", quiet)
     if is_data(target):
         _refuse(
             "recorded data has no generator",
@@ -57,6 +58,7 @@ def check(
             expected=expected,
             ledger=ledger,
             k=k,
+            cache=None if cache else False,
         )
         source: Any = Path(target) if isinstance(target, str) else target
         with shown_progress(source.name if isinstance(source, Path) else "data", quiet=quiet) as progress:

@@ -45,9 +45,12 @@ class SearchTest:
     def __init__(self, claim: Claim, specs: SearchStrategy[Spec]) -> None:
         self._session = session = law_session()
         budget = PROBES_BUDGET if claim.reader == "frozen" else DEEP_BUDGET if session.deep else GATE_BUDGET
-        self._search = Search(claim, specs, budget, session.seed, session.fits)
-        self.specs, self.judge = specs, self._search.judge
+        self._new_search = partial(Search, claim, specs, budget, session.seed, session.fits)
+        self._search, self.specs = self._new_search(), specs
         self.check = Check("search", claim.id, "search", self._answer)
+
+    def judge(self, spec: Spec) -> None:
+        self._search.judge(spec)
 
     def __call__(self) -> None:
         """The whole search, for a test that only calls its `check`."""
@@ -66,6 +69,9 @@ class SearchTest:
             pytest.fail(record.evidence, pytrace=False)
 
     def _search_with(self, test: Callable[[], None]) -> Answer:
+        # A rerun must start afresh, or it would meet only specs that it has seen and stop. A find is never dropped.
+        if not self._search.counterexample:
+            self._search = self._new_search()
         try:
             self._search.run(test)
         except Unsatisfiable:

@@ -23,13 +23,15 @@ INTERRUPTED, CLOSED_PIPE = 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    # Apple's Accelerate cannot be limited once NumPy has loaded it.
+    os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Not every console can show λ or ⇒, and a result must not be lost for that.
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(
         prog="shadowlaw",
         description="Try to falsify the Shadow-Invertibility Law.",
-        epilog="Exit codes: 0 nothing new, 1 a finding, 2 bad input, a void run or nothing tested.",
+        epilog="Exit codes: 0 nothing new, 1 a finding, 2 bad input, a void run, an undecided gate or nothing tested.",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     parsers = {name: commands.add_parser(name, help=summary, description=summary) for name, summary in COMMANDS.items()}

@@ -6,16 +6,19 @@ from pathlib import Path
 import pytest
 
 from falsifiers.harness import plugin
-from falsifiers.harness.expectations import Result, Status
+from falsifiers.harness.expectations import Result, Status, is_undecided_gate
+from falsifiers.harness.law_modules import SUITE
 from falsifiers.harness.report.assemble import assemble
 from falsifiers.harness.report.files import write_report
 from falsifiers.harness.report.summary import summary
 from falsifiers.harness.session import law_session
+from law_core.claims import Outcome
 from law_core.documents import Model
 from law_core.errors import InvalidInput
 from law_core.records import Record
 
-SUITE = Path(__file__).resolve().parents[1]
+# The outcomes of a test's first attempt, which a plugin that reruns failures may never report.
+_FIRST_OUTCOMES = pytest.StashKey[list[Outcome]]()
 
 
 class Attached(Model):
@@ -25,11 +28,20 @@ class Attached(Model):
     module: str
     # How many law tests the worker saw, selected or not.
     defined: int
+    expected_because: str | None
+    changed_on_rerun: bool
 
 
-def attach(report: pytest.TestReport, item: pytest.Item) -> None:
+def attach(report: pytest.TestReport, item: pytest.Item, mark: pytest.Mark) -> None:
     stash = item.config.stash
-    attached = Attached(records=stash[plugin.OUTBOX], module=str(item.path), defined=len(stash[plugin.DEFINED]))
+    outcomes = [record.outcome for record in stash[plugin.OUTBOX]]
+    attached = Attached(
+        records=stash[plugin.OUTBOX],
+        module=str(item.path),
+        defined=len(stash[plugin.DEFINED]),
+        expected_because=mark.kwargs.get("expected_because"),
+        changed_on_rerun=bool(outcomes) and item.stash.setdefault(_FIRST_OUTCOMES, outcomes) != outcomes,
+    )
     # Only built-in types survive the trip from a worker.
     vars(report)["law"] = attached.model_dump(mode="json")
     stash[plugin.OUTBOX].clear()
@@ -74,12 +86,15 @@ def _sort_out(
     results: dict[tuple[str, str], list[Result]] = {}
     lost: dict[str, str] = {}
     for report, own in carried:
+        if str(report.outcome) == "rerun":
+            # pytest-rerunfailures will report another attempt.
+            continue
         if own is None:
             lost[report.nodeid] = "its worker crashed"
-        elif why := _why_lost(report, own.records):
+        elif why := _why_lost(report, own):
             lost[report.nodeid] = why
         elif report.when == "call":
-            reason = getattr(report, "wasxfail", None)
+            reason = own.expected_because or getattr(report, "wasxfail", None)
             status: Status = "failed" if report.failed else "xfailed" if report.skipped else "passed"
             results[own.module, report.nodeid] = [
                 Result(record=one, status=status, reason=reason) for one in own.records
@@ -87,12 +102,17 @@ def _sort_out(
     return results, lost
 
 
-def _why_lost(report: pytest.TestReport, records: Sequence[Record]) -> str | None:
-    violated = any(record.outcome == "violated" for record in records)
-    if report.skipped and not (violated and hasattr(report, "wasxfail")):
+def _why_lost(report: pytest.TestReport, own: Attached) -> str | None:
+    violated = any(record.outcome == "violated" for record in own.records)
+    undecided = any(is_undecided_gate(record.kind, record.outcome) for record in own.records)
+    if own.changed_on_rerun:
+        return "its outcome changed when it was run again"
+    if report.skipped and not ((violated or undecided) and hasattr(report, "wasxfail")):
         return "it was skipped"
     if report.when != "call":
         return f"its {report.when} failed" if report.failed else None
-    if not records:
+    if not own.records:
         return "it failed before it had an answer" if report.failed else "it never called its check"
-    return "it swallowed a violation" if violated and report.passed else None
+    if report.passed and (violated or undecided):
+        return f"it swallowed {'a violation' if violated else 'an undecided gate'}"
+    return None

@@ -10,7 +10,7 @@ from falsifiers.harness.claim_tests import replay_checks, search_parameters
 from falsifiers.harness.law_tests import parameters, without_plugin
 from falsifiers.harness.session import law_session
 from law_core.claims import Claim
-from law_core.errors import InvalidInput
+from law_core.errors import InvalidInput, flag
 
 
 def claim_checks(
@@ -25,6 +25,8 @@ def claim_checks(
         raise InvalidInput("claim_checks needs at least one claim.")
     if specs is not None and not isinstance(specs, SearchStrategy):
         raise InvalidInput(f"specs={specs!r}: give a Hypothesis strategy of Spec objects.")
+    if not flag("search", search) and specs is not None:
+        raise InvalidInput("specs is the strategy of the search, which search=False leaves out. Give one or the other.")
     chosen = claims_named(claims)
     if not plugin.ACTIVE:
         return without_plugin()

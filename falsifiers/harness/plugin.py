@@ -1,7 +1,6 @@
 """The pytest plugin. It loads in every run, so it imports and changes nothing until a law test is there."""
 
 import os
-import re
 import shutil
 import sys
 import tempfile
@@ -12,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from falsifiers.harness.law_modules import holds_law_tests, run_holds_law_tests
+
 if TYPE_CHECKING:
     from law_core.records import Record
 
 MARKER = "shadowlaw_check"
-DECORATORS = rb"@[\w.]*(law|claim)_checks\b"
 PARTS = {
     "frozen": "the paper's slate under its frozen probes",
     "controls": "runs with a known answer",
@@ -61,6 +61,29 @@ def pytest_configure(config: pytest.Config) -> None:
         folder = config.stash[RUN_FOLDER] = Path(tempfile.gettempdir(), f"shadowlaw-{os.urandom(12).hex()}")
         config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
     config.pluginmanager.register(Controller(config))
+    if config.getoption("tx", None) and run_holds_law_tests(config):
+        _prepare_workers(config)
+
+
+def _prepare_workers(config: pytest.Config) -> None:
+    # Deal the tests one by one: a worker is otherwise handed long runs of neighbours, which are all slow.
+    if config.option.maxschedchunk is None:
+        config.option.maxschedchunk = 1
+    # Apple's Accelerate cannot be limited once it is loaded.
+    environment = pytest.MonkeyPatch()
+    environment.setenv("VECLIB_MAXIMUM_THREADS", "1")
+    config.add_cleanup(environment.undo)
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> Generator[None, int, int]:
+    """`-n auto` counts the host's cores, of which a container's quota may grant few."""
+    workers = yield
+    if "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ or not run_holds_law_tests(config):
+        return workers
+    from joblib import cpu_count
+
+    return min(workers, int(cpu_count()))
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -84,10 +107,12 @@ def pytest_make_collect_report(
 ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
     """A module or a folder that skips itself defines no test, so only its text can say that it holds law tests."""
     report = yield
-    if report.skipped:
-        files = collector.path.rglob("*.py") if collector.path.is_dir() else [collector.path]
-        with suppress(OSError):
-            vars(report)["holds_law_tests"] = any(re.search(DECORATORS, file.read_bytes()) for file in files)
+    if report.skipped and holds_law_tests(collector.path, collector.config):
+        vars(report)["holds_law_tests"] = True
+        if isinstance(report.longrepr, tuple):
+            # xdist drops a report that reads like an earlier one, as when two modules skip through one helper.
+            file, line, reason = report.longrepr
+            report.longrepr = file, line, f"{reason} (with the law tests of {report.nodeid or collector.path})"
     return report
 
 
@@ -109,10 +134,10 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if item.get_closest_marker(MARKER):
+    if mark := item.get_closest_marker(MARKER):
         from falsifiers.harness.closing import attach
 
-        attach(report, item)
+        attach(report, item, mark)
         # A refuted claim may well hold on one substrate. That is a plain pass, and no surprise.
         if report.passed:
             vars(report).pop("wasxfail", None)
@@ -128,7 +153,6 @@ class Controller:
         self._uncollected: dict[str, str] = {}
         self._skipped_law_tests = False
         self._summary: list[str] = []
-        self._scheduler: Any = None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
@@ -137,22 +161,6 @@ class Controller:
             from falsifiers.harness.session import vet_options
 
             vet_options(self._config)
-
-    @pytest.hookimpl(wrapper=True, optionalhook=True)
-    def pytest_xdist_make_scheduler(self) -> Generator[None, Any, Any]:
-        self._scheduler = yield
-        return self._scheduler
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_node_collection_finished(self) -> None:
-        """Deal law tests one by one: a worker is otherwise handed long runs of neighbours, which are all slow.
-
-        The controller does not collect, so it learns of them from the run's folder. The scheduler has read
-        --maxschedchunk by now, and setting that any earlier would change the runs of unrelated projects.
-        """
-        folder = self._config.stash[RUN_FOLDER]
-        if folder and folder.exists() and getattr(self._scheduler, "maxschedchunk", 0) is None:
-            self._scheduler.maxschedchunk = 1
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:

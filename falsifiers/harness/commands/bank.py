@@ -19,7 +19,7 @@ from law_core.store import Store, state_folder
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("spec", type=Path, metavar="SPEC", help="a spec file, such as a hunt's find")
-    add("--claim", metavar="CLAIM", help="an id or file.py:name (default: the claim that the spec's folder names)")
+    add("--claim", action="append", help="an id or file.py:name; repeatable (default: the one the spec's folder names)")
     add("--ledger", type=Path, metavar="FILE", help=f"the ledger to write (default: the project's {PROJECT_LEDGER})")
 
 
@@ -54,10 +54,10 @@ def default_ledger(root: Path) -> Path:
     return PACKAGED if in_checkout and not own.exists() else own
 
 
-def _claims(spec: Path, name: str | None) -> list[Claim]:
+def _claims(spec: Path, names: list[str] | None) -> list[Claim]:
     folder = spec.absolute().parent
-    if name is not None or folder.name in CLAIMS:
-        return claims_named([folder.name if name is None else name])
+    if names or folder.name in CLAIMS:
+        return claims_named(names or [folder.name])
     if folder.parent.name in (*SHELVES.values(), "bank"):
         raise InvalidInput(f"{spec} was found for {folder.name}, which is not built in. Add --claim file.py:name.")
     return [claim for claim in CLAIMS.values() if claim.reader == "ideal"]

@@ -49,22 +49,24 @@ def assemble(
     parts = [verdict for substrate in substrates.values() for verdict in substrate.verdicts.values()]
     if suite:
         parts += [*tree.model_dump().values(), *(claim.standing for claim in claims.values())]
+    checks = [
+        CheckReport(
+            **result.record.model_dump(include={"kind", "subject", "outcome", "evidence"}),
+            key=result.record.key,
+            status=result.status,
+            expected_because=result.reason,
+        )
+        for result in results
+    ]
+    missing = lost or unanswered or any(check.is_unanswered for check in checks)
     return Report(
-        complete=bool(results) and not lost and not unanswered and verdicts.INCOMPLETE not in parts,
+        complete=bool(results) and not missing and verdicts.INCOMPLETE not in parts,
         verdicts=tree,
         substrates=substrates,
         claims=claims,
         portfolio=_portfolio_rows(results, "regime"),
         intervention=_portfolio_rows(results, "intervention"),
-        checks=[
-            CheckReport(
-                **result.record.model_dump(include={"kind", "subject", "outcome", "evidence"}),
-                key=result.record.key,
-                status=result.status,
-                expected_because=result.reason,
-            )
-            for result in results
-        ],
+        checks=checks,
         lost=dict(sorted(lost.items())),
         cached_fits=sum(
             Scores.model_validate(result.record.data["figures"]).cached

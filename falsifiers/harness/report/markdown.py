@@ -17,14 +17,17 @@ LONGEST_TEXT = 600
 
 
 def _lines(report: Report) -> Iterator[str]:
-    problems = [
+    news = [
         *(f"{claim_id}: {claim.news}" for claim_id, claim in report.claims.items() if claim.news),
-        *(f"{check.subject}, {check.key}: {check.evidence}" for check in report.checks if check.status == "failed"),
-        *(f"no answer from {test}: {why}" for test, why in report.lost.items()),
+        *(f"{check.subject}, {check.key}: {check.evidence}" for check in report.findings),
     ]
-    if problems:
+    unanswered = [f"no answer from {source}: {why}" for source, why in report.unanswered]
+    if news:
         yield "## shadowlaw: this run differs from the ledger, or part of it gave no answer\n"
-        yield from _list(problems)
+        yield from _list([*news, *unanswered])
+    elif unanswered:
+        yield "## shadowlaw: part of this run gave no answer\n"
+        yield from _list(unanswered)
     elif report.complete:
         yield "## shadowlaw: nothing new\n\nThe run agrees with the ledger. That does not make the law true."
     else:

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from falsifiers.harness.expectations import Status
+from falsifiers.harness.expectations import Status, is_undecided_gate, undecided_message
 from falsifiers.harness.report.hunt_schema import HuntReport
 from law_core import verdicts
 from law_core.claims import Outcome
@@ -110,6 +110,11 @@ class CheckReport(Model):
     evidence: str
     expected_because: str | None = None
 
+    @property
+    def is_unanswered(self) -> bool:
+        """An undecided gate that nothing excuses. It fails the run, and is no finding."""
+        return self.status == "failed" and is_undecided_gate(self.kind, self.outcome)
+
 
 class Report(Document):
     kind_of_file: ClassVar[str] = "report"
@@ -128,6 +133,21 @@ class Report(Document):
     lost: Mapping[str, str] = {}
     cached_fits: int = 0
     versions: Mapping[str, str] = {}
+
+    @property
+    def findings(self) -> list[CheckReport]:
+        """The checks that gave an answer other than the expected one."""
+        return [check for check in self.checks if check.status == "failed" and not check.is_unanswered]
+
+    @property
+    def unanswered(self) -> list[tuple[str, str]]:
+        """Each undecided gate's substrate and each lost test, with why it gave no answer."""
+        gates = [
+            (check.subject, undecided_message(check.key, check.evidence, check.expected_because))
+            for check in self.checks
+            if check.is_unanswered
+        ]
+        return [*gates, *self.lost.items()]
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=2, by_alias=True) + "\n"

@@ -99,17 +99,19 @@ def _portfolio(title: str, rows: Sequence[PortfolioRow]) -> Iterator[str]:
 
 
 def _news(report: Report) -> Iterator[str]:
-    failed = [(check, check.evidence.partition("\n")[0]) for check in report.checks if check.status == "failed"]
+    failed = [(check, check.evidence.partition("\n")[0]) for check in report.findings]
     problems = [
         *(f"FAILED {check.subject}, {check.key}: {first_line}" for check, first_line in failed),
-        *(f"NO ANSWER from {test}: {why}" for test, why in report.lost.items()),
+        *(f"NO ANSWER from {test}: {why}" for test, why in report.unanswered),
     ]
     yield ""
     yield from problems[:MOST_LISTED]
     if len(problems) > MOST_LISTED:
         yield f"… and {len(problems) - MOST_LISTED} more"
-    if problems:
-        yield "Red: this run differs from the ledger, or part of it gave no answer."
+    if failed:
+        yield "Red: this run differs from the ledger."
+    elif problems:
+        yield "Red: part of this run gave no answer."
     elif report.complete:
         yield "Green: the law stands exactly where the ledger says. That does not make it true."
     else:

@@ -66,7 +66,7 @@ def _outcome(check: CheckReport) -> str:
     word = "tripped" if (check.kind, check.outcome) == ("void", "violated") else check.outcome.replace("_", " ")
     if check.status == "xfailed":
         return f"{word}, as expected: {check.expected_because}"
-    if check.status == "failed" and check.outcome != "violated":
+    if check.status == "failed" and check.outcome != "violated" and not check.is_unanswered:
         return f"{word}, BUT WAS EXPECTED TO FAIL: {check.expected_because}"
     return word.upper() if check.status == "failed" else word
 

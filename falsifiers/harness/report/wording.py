@@ -88,14 +88,18 @@ def count(number: int, noun: str) -> str:
 
 def run_state(report: Report) -> Plain:
     """Whether the run can be relied on, and whether it brings news. It is no verdict on the law."""
-    failed = sum(check.status == "failed" for check in report.checks)
+    failed, undecided = len(report.findings), sum(check.is_unanswered for check in report.checks)
     problems = [
         *([f"{count(failed, 'check')} did not go as expected."] if failed else []),
+        *([f"{count(undecided, 'gate')} could not be decided."] if undecided else []),
         *([f"{count(len(report.lost), 'test')} gave no answer."] if report.lost else []),
     ]
     if problems:
         cut_short = "" if report.complete else " The run is incomplete."
-        return Plain("against", "Needs attention", " ".join(problems) + cut_short)
+        sentence = " ".join(problems) + cut_short
+        if failed or report.lost:
+            return Plain("against", "Needs attention", sentence)
+        return Plain("partly", "No answer", sentence)
     if not (report.checks or report.substrates or any(claim.examples for claim in report.claims.values())):
         return Plain("open", "Nothing was tested", "No check ran, so this page says nothing about the law.")
     if not report.complete:
