@@ -78,6 +78,13 @@ def test_a_claim_stands_only_on_distinct_substrates_that_were_decided(tmp_path, 
     assert "not tested" in capsys.readouterr().out
 
 
+def test_a_folder_that_holds_a_max_k_resumes_under_a_strategy_of_ones_own(tmp_path):
+    (tmp_path / "h").mkdir()
+    (tmp_path / "h" / "hunt.json").write_text('{"version": 1, "seed": 3, "max_k": 1024}')
+    hunt(own("true"), "--strategy", own("one_spec"), "--examples", 4, "--jobs", 1, "--out", "h")
+    assert report_of(tmp_path / "h")["claims"]["true"]["examples"] == 4
+
+
 def test_a_tested_claim_does_not_cover_for_one_that_was_never_decided():
     assert hunt(own("true"), own("undecidable"), "--examples", 20, "--seed", 3, "--jobs", 1, "--out", "h") == 2
 
@@ -135,6 +142,7 @@ def test_a_budget_in_minutes_ends(tmp_path):
         ([own("true"), "--json", SUBJECTS], "already uses that file"),
         (["--out", "h", "--json", "h"], "it is a folder"),
         (["--strategy", ""], "--strategy is empty"),
+        (["--strategy", own("one_spec"), "--max-k", 64], "limits the default strategy only"),
         (["--ledger", "missing.json"], "cannot read the ledger"),
         (["--strategy", own("true")], "is not a SearchStrategy"),
         (["--strategy", own("not_specs"), "--jobs", 1], "Give a strategy of Spec objects"),

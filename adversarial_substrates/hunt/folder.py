@@ -38,13 +38,13 @@ class Folder:
     def __init__(self, path: Path, log: FileIO) -> None:
         self.path, self._log = path, log
 
-    def adopt(self, wanted: Plan, *, any_seed: bool) -> Plan:
+    def adopt(self, wanted: Plan, *, any_seed: bool, any_max_k: bool) -> Plan:
         """The plan of this folder, which must be the wanted one if the folder has been used."""
         file = self.path / PLAN
         if not file.exists() and not os.fstat(self._log.fileno()).st_size:
             wanted.save(file)
         plan = Plan.load(file)
-        if plan.max_k != wanted.max_k or not (any_seed or plan.seed == wanted.seed):
+        if not (any_max_k or plan.max_k == wanted.max_k) or not (any_seed or plan.seed == wanted.seed):
             raise InvalidInput(
                 f"{self.path} holds a hunt with --seed {plan.seed} --max-k {plan.max_k}. "
                 "Give those to resume it, or choose a new --out."

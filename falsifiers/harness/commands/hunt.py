@@ -29,6 +29,7 @@ from law_core.errors import InvalidInput, finite_number, whole_number
 from law_core.store import digest, state_folder
 
 MOST_JOBS = 4096
+USUAL_MAX_K = 64
 LONGEST_TIMEOUT = 86_400
 
 
@@ -42,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=int, metavar="S", help="with --examples, fixes the finds (default: a new one)")
     add("--out", type=Path, metavar="DIR", help="the hunt's folder; a used one is resumed")
     add("--strategy", metavar="FILE.py:NAME", help="draw specs from a Hypothesis strategy of your own")
-    add("--max-k", type=int, default=64, metavar="K", help="largest ensemble of the default strategy (default 64)")
+    add("--max-k", type=int, metavar="K", help=f"largest ensemble of the default strategy (default {USUAL_MAX_K})")
     add("--timeout", type=float, default=60.0, metavar="SECONDS", help="when a screen counts as hung (default 60)")
     add("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
     add("--ledger", type=Path, metavar="FILE", help="the ledger that says which finds are news")
@@ -50,6 +51,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.max_k is None:
+        args.max_k = USUAL_MAX_K
+    elif args.strategy:
+        raise InvalidInput("--max-k limits the default strategy only. Leave it out, and bound k in your own.")
     budget = _checked_budget(args)
     # As from an unset shell variable. The default in its place would be another hunt than the one asked for.
     for option in ("strategy", "scheduler"):
@@ -64,7 +69,7 @@ def run(args: Namespace) -> int:
     with open_folder(args.out) if args.out else open_unfinished(_default_stem(args)) as folder:
         # Only now can it be seen that --json names the new folder itself.
         require_report_paths([args.json])
-        seed = folder.adopt(wanted, any_seed=args.seed is None).seed
+        seed = folder.adopt(wanted, any_seed=args.seed is None, any_max_k=bool(args.strategy)).seed
         hunter = Hunter([replace(quarry, seed=seed) for quarry in named.values()], folder, budget, args.timeout)
         folder.reopen()
         announce(hunter, seed)
