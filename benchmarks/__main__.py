@@ -14,6 +14,7 @@ SPEED = (
     "start_up",
     "check_speed",
     "recorded_table",
+    "recorded_verdicts",
     "linear_jobs",
     "interfaces",
     "hunt_speed",

@@ -66,8 +66,9 @@ FEATURES = {
     "data": Feature(
         ("rows", "features"),
         {
-            "command": "check table.csv --json=r.json --html=r.html",
-            "Python": "import pandas; check(pandas.read_csv('table.csv')).save(json='r.json', html='r.html')",
+            "command": "check table.csv --independent-rows --json=r.json --html=r.html",
+            "Python": "import pandas; check(pandas.read_csv('table.csv'), independent_rows=True)"
+            ".save(json='r.json', html='r.html')",
         },
         reads_table=True,
     ),

@@ -36,7 +36,7 @@ def bracket(k, features):
 
 
 def table(rows, features):
-    check(recorded(rows, features), jobs=1, quiet=True)
+    check(recorded(rows, features), independent_rows=True, jobs=1, quiet=True)
 
 
 @cache

@@ -33,7 +33,7 @@ def main(names=()):
             path = Path(folder, f"table{case.suffix}")
             table = [case.rows, case.features, case.lambdas, path, case.classes]
             measure([sys.executable, "-m", "benchmarks.tables", *map(str, table)])
-            cost = measure([*SHADOWLAW, "check", str(path)])
+            cost = measure([*SHADOWLAW, "check", str(path), "--independent-rows"])
         shape = f"{case.rows:,} × {case.features:,}, {case.lambdas} λ, {case.classes} classes, {case.suffix}"
         print(f"{name:12} {shape:45} {cost} {at_most(cost.seconds, 60, ' s')} {at_most(cost.peak_mb, 2048, ' MB')}")
 

@@ -90,7 +90,7 @@ def recorded():
     x_c, x_d = rng.uniform(-1, 1, len(lam)), rng.choice([-1, 1], len(lam))
     features = np.column_stack([x_c * (1 - lam), x_d]) + rng.normal(0, 0.15, (len(lam), 2))
     labels = {"lambda": lam, "x_c": x_c, "x_d": np.where(x_d < 0, "<b>left</b>", "right")}
-    return check_data(pd.DataFrame(labels | {"a": features[:, 0], "b": features[:, 1]}), jobs=1)
+    return check_data(pd.DataFrame(labels | {"a": features[:, 0], "b": features[:, 1]}), independent_rows=True, jobs=1)
 
 
 def substrate(**changes):

@@ -109,9 +109,9 @@ def test_recorded_data_takes_the_same_road(capsys):
     x_c = rng.uniform(-1, 1, 2000)
     table = pd.DataFrame({"lambda": np.repeat([0, 1], 1000), "x_c": x_c, "f": x_c + rng.normal(0, 0.1, 2000)})
     table.to_csv("table.csv", index=False)
-    result = check(table, quiet=True, jobs=1)
+    result = check(table, independent_rows=True, quiet=True, jobs=1)
     assert result.curves.ideal_cont_low.min() > 0.5
-    assert main(["check", "table.csv", "--jobs", "1"]) == result.exit_code == 1
+    assert main(["check", "table.csv", "--independent-rows", "--jobs", "1"]) == result.exit_code == 1
     assert "Finding" in capsys.readouterr().out
 
 

@@ -54,7 +54,7 @@ def test_the_readme_shows_the_verdict_as_the_summary_prints_it():
 @pytest.mark.slow
 def test_the_readmes_commands_for_your_own_work(tmp_path):
     shutil.copy(ROOT / "examples" / "ring.py", tmp_path)
-    duckdb.from_df(washed()).to_parquet(str(tmp_path / "embeddings.parquet"))
+    duckdb.from_df(washed()).to_parquet(str(tmp_path / "runs.parquet"))
     shorter = {"ring.py:ring": "--lambdas 0,2 --reader ideal", "shadowlaw hunt": ONE_FIND}
     ring, recorded, hunt = manual.run(manual.block("README.md", "shadowlaw hunt"), tmp_path, shorter)
     assert "gates_hold" in ring

@@ -7,8 +7,8 @@ import pytest
 from recorded_tables import load, position
 
 from law_core import InvalidInput
-from law_core.recorded import sizes
-from law_core.recorded.database import confined
+from law_core.recorded import layout
+from law_core.recorded.files import confined
 
 FRAME = position(50).round(4)
 CSV = FRAME.to_csv(index=False)
@@ -69,6 +69,17 @@ def test_another_encoding_must_be_named(tmp_path):
     assert_is_the_frame(load(path, encoding="utf-16"))
     with pytest.raises(InvalidInput, match="--encoding"):
         load(path)
+
+
+@pytest.mark.parametrize("option", [{"encoding": "cp1252"}, {"decimal": ","}])
+def test_the_options_of_a_text_file_are_refused_elsewhere(option):
+    with pytest.raises(InvalidInput, match=r"only to a \.csv"):
+        load(FRAME, **option)
+
+
+def test_a_column_cannot_be_both_named_and_ignored():
+    with pytest.raises(InvalidInput, match="--ignore leaves out 'a'"):
+        load(FRAME, x_c_column="a", ignore="a")
 
 
 def test_names_of_files_and_columns_are_only_names(tmp_path):
@@ -143,7 +154,7 @@ def test_a_damaged_file_is_refused(tmp_path, name):
 
 
 def test_a_table_past_the_limit_is_refused_and_not_cut_short(tmp_path, monkeypatch):
-    monkeypatch.setattr(sizes, "MAX_VALUES", 500)
+    monkeypatch.setattr(layout, "MAX_VALUES", 500)
     with pytest.raises(InvalidInput, match="limit of 500 values"):
         load(saved(tmp_path, CSV))
 

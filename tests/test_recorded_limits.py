@@ -23,14 +23,14 @@ import json, os, resource, sys
 import duckdb, psutil
 from falsifiers.harness.recorded.checking import check_data
 from law_core import InvalidInput
-from law_core.recorded import sources, study
+from law_core.recorded import analysis, files
 
 # Every thread has a stack, and DuckDB starts one for each core.
 cap = psutil.Process().memory_info().data + {ALLOWANCE} + 2**24 * os.cpu_count()
 resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
 for path in sys.argv[1:]:
     try:
-        check_data(path)
+        check_data(path, independent_rows=True)
     except InvalidInput as error:
         print(json.dumps(str(error)))
 """

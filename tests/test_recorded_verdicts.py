@@ -4,136 +4,115 @@ import manual
 import numpy as np
 import pandas as pd
 import pytest
-from recorded_tables import load, position, quantile_recovery, washed
+from recorded_tables import checked, position, quantile_recovery, washed
 
-from falsifiers.harness.check_result import exit_code
-from falsifiers.harness.recorded.checking import check_data
-from falsifiers.harness.recorded.summary import data_summary
+from falsifiers.harness.report.html import render
 from falsifiers.harness.report.schema import Report
 from law_core import InvalidInput
-from law_core.recorded.ids import without_ids
-from law_core.recorded.leaks import leaks
 
-
-def checked(frame, **options):
-    report = check_data(frame, **options)
-    return report, report.substrates["data"]
+SURVIVES = "law_falsified_continuous_survives"
 
 
 @pytest.mark.filterwarnings("error")
 def test_the_interval_holds_the_true_recovery_at_any_scale():
     frame = position(1000, noise=0.5).drop(columns="x_d")
-    report, data = checked(frame.assign(x_c=np.exp(5 * frame.x_c), a=1e-12 * frame.a))
+    result = checked(frame.assign(x_c=np.exp(5 * frame.x_c), a=1e-12 * frame.a))
+    report, data = result.report, result.substrate
     best = data.recorded.readouts["cont"][-1].best
     assert 0.25 < best.low < quantile_recovery(1 / (1 + 1.02**2)) < best.high
-    assert (data.verdicts["ideal"], exit_code(report)) == ("law_falsified_continuous_survives", 1)
+    assert (data.verdicts["ideal"], result.exit_code) == (SURVIVES, 1)
     assert Report.model_validate_json(report.to_json()).to_json() == report.to_json()
 
 
 def test_a_lost_variable_is_not_detected_and_never_said_to_resist():
-    report, data = checked(washed())
+    result = checked(washed())
+    data = result.substrate
     assert data.gates["ideal"] == {"resists": "undecided", "determined": "holds"}
-    assert (data.ideal.cont[-1], data.verdicts["ideal"], exit_code(report)) == ((0, None), "undecided", 0)
+    assert (data.ideal.cont[-1], data.verdicts["ideal"], result.exit_code) == ((0, None), "undecided", 0)
     assert 0.05 < data.recorded.detection["cont"].weakest_caught < 0.5
     assert all(one.null.low == 0 for own in data.recorded.readouts.values() for one in own)
-    text = "\n".join(data_summary(report))
+    text = str(result)
     assert "x_c is not detected above" in text
     assert "resist" not in text
 
 
 def test_a_lost_class_is_never_proven_lost():
     frame = position().drop(columns="x_c")
-    _, data = checked(frame.assign(b=frame.b.where(frame["lambda"] == 0, 0.5)))
+    result = checked(frame.assign(b=frame.b.where(frame["lambda"] == 0, 0.5)))
+    data = result.substrate
+    assert result.exit_code == 0
     assert (data.gates["ideal"], data.verdicts["ideal"]) == ({"determined": "undecided"}, "undecided")
 
 
 def test_guessing_the_commonest_class_recovers_nothing_and_voids_the_run():
-    report, data = checked(position(300).drop(columns="x_c").assign(x_d=np.arange(600) % 20 == 0))
-    assert (data.ideal.disc[0].low, data.voids, exit_code(report)) == (0, ["void_underpowered"], 2)
+    result = checked(position(300).drop(columns="x_c").assign(x_d=np.arange(600) % 20 == 0))
+    data = result.substrate
+    assert (data.ideal.disc[0].low, data.voids, result.exit_code) == (0, ["void_underpowered"], 2)
 
 
-@pytest.mark.parametrize(
-    "leak",
-    [lambda f: 3 - 2 * f.x_c, lambda f: f.x_c.round(1), lambda f: np.exp(f.x_c), lambda f: 7.0 * (f.x_d == "left")],
-)
-def test_a_label_among_the_features_is_found(leak):
-    [found] = leaks(load(washed().assign(extra=leak)))
-    assert "'extra'" in found
+LAM = np.repeat([0.0, 2.0], 500)
+SETTINGS, RAMP = np.resize(np.arange(5.0, 45, 5), 1000), np.resize(np.linspace(-3, 3, 500), 1000)
+SIDE, PLACE = np.random.default_rng(5).integers(2, size=1000), np.random.default_rng(6).random(1000)
+HONEST = {
+    "rounded instrument": lambda rng: {"x_c": SETTINGS, "f": rng.normal(SETTINGS, 0.08).round(1)},
+    "precise sweep": lambda rng: {"x_c": RAMP, "f": rng.normal(5 * RAMP, 0.003)},
+    "exact at rest": lambda rng: {"x_c": PLACE, "f": rng.normal(PLACE, LAM / 25)},
+    "share of votes": lambda rng: {"x_d": SIDE, "f": rng.binomial(80, np.abs(SIDE - LAM / 10)) / 80},
+    "whole grams": lambda rng: {"x_d": SIDE, "f": 200 + 60 * SIDE + rng.integers(-20, 21, 1000)},
+}
 
 
-@pytest.mark.parametrize("decimals", [0, 1, 3, 4])
-@pytest.mark.parametrize("scale", [1, -180 / np.pi])
-def test_a_label_is_found_where_x_c_itself_was_rounded(scale, decimals):
-    frame = washed()
-    [found] = leaks(load(frame.assign(extra=(scale * frame.x_c).round(4), x_c=frame.x_c.round(decimals))))
-    assert "'extra'" in found
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_measurement_survives(name):
+    frame = pd.DataFrame({"lambda": LAM, **HONEST[name](np.random.default_rng(0))})
+    assert checked(frame).substrate.verdicts["ideal"] == (SURVIVES if "x_c" in frame else "gates_hold")
 
 
-@pytest.mark.parametrize("noise", [1e-4, 0.01, 0.1])
-def test_a_precise_measurement_of_a_gridded_x_c_is_no_leak(noise):
-    frame = washed().assign(x_c=np.arange(1200) % 10)
-    assert leaks(load(frame.assign(extra=frame.x_c + noise * frame.c))) == []
+def test_a_hundred_rows_show_a_strong_survival():
+    result = checked(position(100, noise=0.08).drop(columns=["x_d", "b", "c"]))
+    assert (result.substrate.gates["ideal"], result.exit_code) == ({"resists": "violated"}, 1)
 
 
-def test_an_id_under_another_name_is_found_and_a_telling_count_is_not():
-    frame, subject = washed(), np.arange(1200) % 60
-    reused = frame.assign(subject=subject, x_c=frame.x_c.to_numpy()[subject + 60 * (frame["lambda"] > 0)])
-    assert leaks(load(reused)) == ["feature 'subject' is an id that gives x_c away"]
-    labelled = frame.assign(subject=subject, x_d=frame.x_d.to_numpy()[subject])
-    assert leaks(load(labelled)) == ["feature 'subject' is an id that gives x_d away"]
-    photons = np.random.default_rng(3).poisson(np.where(frame.x_d == "left", 10, 100))
-    assert leaks(load(frame.assign(photons=photons))) == []
+SMALL = {
+    "a score that is not shown": ("cont", 100, lambda rows: position(rows, noise=0.7).drop(columns="x_d")),
+    "pure noise": ("cont", 60, lambda rows: washed(rows).drop(columns="x_d")),
+    "faultless classes": ("disc", 100, lambda rows: position(rows).drop(columns="x_c")),
+}
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_a_table_that_is_too_small_is_no_answer_and_says_what_would_do(name):
+    variable, rows, table = SMALL[name]
+    result = checked(table(rows))
+    needed = result.substrate.recorded.groups_needed[variable]
+    assert (result.exit_code, result.substrate.verdicts["ideal"]) == (2, "undecided")
+    for text in (" ".join(str(result).split()), render(result.report)):
+        assert f"needs about {needed:,} independent rows" in text
+        assert "not detected" not in text.split("What the estimators found")[0]
+    assert "resist" not in str(result)
+    assert rows < needed < 2500
+    assert checked(table(needed)).exit_code == (1 if name == "a score that is not shown" else 0)
+
+
+def test_a_small_table_of_lost_classes_is_no_answer_either():
+    frame = position(100).drop(columns="x_c")
+    result = checked(frame.assign(b=frame.b.where(frame["lambda"] == 0, frame.c)))
+    assert (result.exit_code, list(result.substrate.recorded.groups_needed)) == (2, ["disc"])
+
+
+def test_the_order_of_the_columns_changes_no_figure():
+    frame = position(300).assign(twin=lambda frame: frame.a**3, d=lambda frame: frame.b.round())
+    backwards = frame[frame.columns[::-1]].rename(columns={"a": "z"})
+    assert checked(frame).substrate.recorded == checked(backwards).substrate.recorded
 
 
 def test_a_misspelt_column_is_pointed_out():
-    assert "there is no x_c" in " ".join(checked(washed(60).rename(columns={"x_c": "xc"}))[1].notes)
-
-
-def sorted_by_x_c():
-    return washed().sort_values(["lambda", "x_c"], ignore_index=True)
-
-
-def test_the_clock_of_a_sweep_is_found_in_shuffled_rows():
-    frame = sorted_by_x_c().assign(clock=np.random.default_rng(2).uniform(1, 2, 1200).cumsum())
-    [found] = leaks(load(frame.sample(frac=1, random_state=0)))
-    assert "'clock' is a time" in found
-
-
-@pytest.mark.parametrize(
-    "frame",
-    [sorted_by_x_c().assign(c=1.7e9 + np.arange(1200) // 3), washed().sort_values("c")],
-    ids=["clock", "sorted"],
-)
-def test_a_column_that_may_be_a_clock_or_a_measurement_is_neither_kept_nor_dropped(frame):
-    with pytest.raises(InvalidInput, match="'c' rises or falls"):
-        check_data(frame)
-
-
-def test_a_saved_index_is_no_feature(tmp_path):
-    path = tmp_path / "table.csv"
-    units = sorted_by_x_c().assign(ensemble=np.arange(1200)).loc[np.arange(1200).repeat(2)].reset_index(drop=True)
-    units.sample(frac=1, random_state=0).to_csv(path)
-    assert without_ids(load(path)).feature_names == ["a", "b", "c"]
-    pd.concat([sorted_by_x_c(), washed(seed=5)]).to_csv(path)
-    with pytest.raises(InvalidInput, match="an id that several rows share"):
-        check_data(path)
+    assert "there is no x_c" in " ".join(checked(washed(60).rename(columns={"x_c": "xc"})).substrate.notes)
 
 
 def test_a_name_must_be_text():
     with pytest.raises(InvalidInput, match="name=3"):
-        check_data(washed(), name=3)
-
-
-def test_a_leak_voids_the_run():
-    report, data = checked(washed(60).assign(extra=lambda frame: frame.x_c))
-    assert (data.verdicts["ideal"], exit_code(report)) == ("void_label_leak", 2)
-
-
-def test_ids_are_left_out_and_counts_are_kept():
-    rng = np.random.default_rng(1)
-    frame = washed().sort_values("x_c")
-    frame = frame.assign(time=np.arange(1200) / 7, n=rng.permutation(1200), photons=rng.poisson(1e4, 1200))
-    assert without_ids(load(frame)).feature_names == ["a", "b", "c", "photons"]
+        checked(washed(), name=3)
 
 
 @pytest.mark.parametrize(
@@ -150,12 +129,11 @@ def test_ids_are_left_out_and_counts_are_kept():
         ({"a": 1j}, "real numbers"),
         ({"note": "text"}, "--ignore"),
         ({"group": np.arange(1200) % 3}, "3 independent groups"),
-        ({"subject_id": np.arange(1200) % 30}, "--group-column"),
     ],
 )
 def test_a_table_that_cannot_be_read_out_is_refused_by_its_cause(changes, message):
     with pytest.raises(InvalidInput, match=message):
-        check_data(washed().assign(**changes))
+        checked(washed().assign(**changes))
 
 
 @pytest.mark.slow

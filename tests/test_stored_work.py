@@ -18,7 +18,7 @@ from law_core.receipt import Receipt
 
 REPORTS = {
     "report.json": "prediction frozen beforehand",
-    "recorded-report.json": "What the witnesses found",
+    "recorded-report.json": "What the estimators found",
     "hunt/report.json": "lossy (",
 }
 

@@ -15,6 +15,7 @@ from falsifiers.harness.report.paths import require_report_paths
 from falsifiers.harness.report.plain_text import paragraph
 from falsifiers.harness.report.schema import Report, SubstrateReport
 from falsifiers.harness.report.text import substrate_lines
+from falsifiers.harness.report.wording import check_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -76,7 +77,7 @@ class CheckResult:
     def _closing(self) -> Iterator[str]:
         checks, voids = self.report.checks, ", ".join(unexpected_voids(self.report))
         failed = [check.key for check in self.report.findings]
-        undecided = ", ".join(check.key for check in checks if check.is_unanswered)
+        undecided = ", ".join(check_name(self.report, check) for check in checks if check.is_unanswered)
         for _, why in self.report.unanswered:
             yield from paragraph(why)
         if any(check.outcome == "undecided" for check in checks):

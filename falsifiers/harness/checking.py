@@ -42,7 +42,7 @@ def check(
     """Measure a `Substrate`, a `DataFrame` of recorded data, or any TARGET of `shadowlaw check`.
 
     The options are the command's, and `expected` is that of `law_checks`. Recorded data takes only `seed`,
-    `jobs`, `quiet`, `name` and the names of its columns.
+    `jobs`, `quiet`, `name`, the names of its columns, and one of `group_column`, `group_rows` and `independent_rows`.
 
     A violation is a result; only a mistake raises, as `InvalidInput`.
     """

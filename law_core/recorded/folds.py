@@ -1,23 +1,29 @@
-"""The rows at one λ in a random order, cut into folds so that related and repeated rows stay together."""
+"""The groups at one λ in a random order, cut into folds, and their labels as targets for a regression."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
+from scipy.stats import chi2
 
 from law_core.arrays import Floats, Indices
 from law_core.errors import InvalidInput
 from law_core.protocol import MIN_N
-from law_core.recorded.relatives import SAY_WHICH, Relatives, relatives_among
-from law_core.recorded.table import Table
+from law_core.recorded.table import Table, is_fixed_by
 from law_core.streams import spawned
+from law_core.substrate import Variable
 
-# The share of the groups at which each fold ends. A fold is scored by witnesses that learnt from those before it.
-FOLD_ENDS = (1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
+# The share of the groups at which each fold ends. The first folds are small, since they can only be learnt from.
+FOLD_ENDS = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
+LEAST_FIRST_FOLD = 2
 LEAST_GROUPS = 16
-LEAST_GROUPS_OF_A_CLASS = len(FOLD_ENDS)
+LEAST_GROUPS_OF_A_CLASS = 5
+# A dependence of x_c on the class that is too weak to show at this level cannot carry a bound past a gate.
+CONFOUNDING_ALPHA = 0.01
 # In typical deviations. It keeps squares finite, and only the wildest outliers meet it.
 FARTHEST = 1e9
+RANKED_ROWS = 256
 IF_CONSTANT = "Let it vary, or leave it out with --ignore."
 
 
@@ -30,71 +36,138 @@ class Folds:
     x_c: Floats
     classes: Indices
     groups: Indices
-    # The row after each fold's last.
-    ends: Sequence[int]
-    relatives: Relatives
 
     @property
     def group_count(self) -> int:
         return int(self.groups[-1]) + 1
 
+    @cached_property
+    def ends(self) -> list[int]:
+        """The group after each fold's last."""
+        return [end for share in FOLD_ENDS if (end := round(share * self.group_count)) >= LEAST_FIRST_FOLD]
 
-def refuse_unreadable(table: Table) -> None:
-    for lam, rows in table.rows_by_lambda().items():
-        if len(rows) < MIN_N:
-            raise InvalidInput(
-                f"λ = {lam:g} has {len(rows)} shadows, too few for the folds. Give at least {MIN_N} at each λ, "
-                "or round λ to a coarser grid."
-            )
-        if "cont" in table.variables and len(np.unique(table.x_c[rows])) == 1:
-            raise InvalidInput(f"x_c is constant at λ = {lam:g}, so there is nothing to recover. {IF_CONSTANT}")
-        if len(table.variables) == 2 and _is_fixed_by(table.classes[rows], table.x_c[rows]):
-            raise InvalidInput(
-                f"x_c is constant within each class at λ = {lam:g}, so to read the class is to read x_c. "
-                "Let it vary within a class, or leave one of the two out with --ignore."
-            )
+    @cached_property
+    def row_ends(self) -> list[int]:
+        return [int(end) for end in np.searchsorted(self.groups, self.ends)]
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Of the rows. A group counts once, whatever its size."""
+        return np.asarray(1 / np.bincount(self.groups)[self.groups])
+
+    def group_means(self, values: Floats) -> Floats:
+        return np.asarray(np.bincount(self.groups, self.weights * values), float)
+
+    @cached_property
+    def is_confounded(self) -> bool:
+        """Whether x_c differs between the classes, by a Kruskal–Wallis test in which a group's repeats count once."""
+        if not self.classes.any():
+            return False
+        weights, labels = self.weights, self.centred_quantiles(np.zeros_like(self.classes))
+        explained = np.square(np.bincount(self.classes, weights * labels)) / np.bincount(self.classes, weights)
+        units = len(np.unique(np.column_stack([self.groups, self.classes, self.x_c]), axis=0))
+        critical = chi2.isf(CONFOUNDING_ALPHA, len(explained) - 1)
+        return bool(units * explained.sum() > critical * (weights @ np.square(labels)))
+
+    def centred_quantiles(self, strata: Indices) -> Floats:
+        """Of x_c, on [−1, 1]. Ties take their middle, so the mean is 0 in every stratum."""
+        labels = np.empty(len(strata))
+        for stratum in np.unique(strata):
+            rows = strata == stratum
+            places = np.unique(self.x_c[rows], return_inverse=True)[1]
+            shares = np.bincount(places, self.weights[rows])
+            labels[rows] = ((2 * shares.cumsum() - shares) / shares.sum() - 1)[places]
+        return labels
+
+
+@dataclass(frozen=True)
+class Labels:
+    """One for each row of the folds: the quantile of x_c on [−1, 1], or the code of a class."""
+
+    variable: Variable
+    values: Floats
+    folds: Folds
+
+    @classmethod
+    def of(cls, variable: Variable, folds: Folds) -> "Labels":
+        if variable == "disc":
+            return cls(variable, folds.classes.astype(float), folds)
+        # No interval exists for the R² of an unbounded variable. Quantiles are uniform, as the paper's x_c is.
+        # They are taken within each class only where that is needed, since a small class's own quantiles are noisy.
+        strata = folds.classes if folds.is_confounded else np.zeros_like(folds.classes)
+        return cls(variable, folds.centred_quantiles(strata), folds)
+
+    @cached_property
+    def width(self) -> int:
+        return 1 if self.variable == "cont" else int(self.folds.classes.max()) + 1
+
+    def encoded(self, rows: slice) -> Floats:
+        values = self.values[rows]
+        return values[:, None] if self.variable == "cont" else np.eye(self.width)[values.astype(int)]
+
+    def decoded(self, outputs: Floats) -> Floats:
+        return outputs[:, 0].clip(-1, 1) if self.variable == "cont" else outputs.argmax(axis=1).astype(float)
+
+    def losses(self, estimates: Floats | float) -> Floats:
+        """For each group, the mean squared error or the share of wrong classes."""
+        errors = self.values - estimates
+        return self.folds.group_means(np.square(errors) if self.variable == "cont" else (errors != 0).astype(float))
+
+    def blind_guess(self, first_group: int) -> float:
+        """The best constant for the groups from this one on, so that an estimator gains nothing by knowing it."""
+        weights = self.folds.weights * (self.folds.groups >= first_group)
+        if self.variable == "cont":
+            return float(np.average(self.values, weights=weights))
+        return float(np.bincount(self.values.astype(int), weights).argmax())
+
+
+def folds_of(table: Table, seed: int) -> list[Folds]:
+    """One for each λ, from the smallest up."""
     if "disc" in table.variables and len(table.class_names) == 1:
         raise InvalidInput(f"x_d is constant ({table.class_names[0]!r}), so there is nothing to recover. {IF_CONSTANT}")
+    columns, cells = _canonical_order(table.features), []
+    for lam, rows in table.rows_by_lambda().items():
+        groups = pd.factorize(table.groups[rows])[0]
+        _refuse_unreadable(table, lam, rows, groups)
+        groups = spawned(seed, "folds", lam).permutation(groups.max() + 1)[groups]
+        dealt = rows[np.argsort(groups, kind="stable")]
+        shadows = _standardised(table.features[np.ix_(dealt, columns)])
+        cells.append(Folds(lam, shadows, table.x_c[dealt], table.classes[dealt], np.sort(groups)))
+    return cells
 
 
-def folds_of(table: Table, lam: float, rows: Indices, seed: int) -> Folds:
-    relatives = relatives_among(table, rows, spawned(seed, "relatives", lam))
-    _refuse_too_few(table, lam, table.classes[rows], relatives)
-    count = relatives.groups.max() + 1
-    groups = spawned(seed, "folds", lam).permutation(count)[relatives.groups]
-    order = np.argsort(groups, kind="stable")
-    return Folds(
-        lam=lam,
-        shadows=_standardised(table.features[rows[order]]),
-        x_c=table.x_c[rows][order],
-        classes=table.classes[rows][order],
-        groups=groups[order],
-        ends=np.searchsorted(groups[order], np.rint(np.array(FOLD_ENDS) * count)).tolist(),
-        relatives=relatives,
-    )
-
-
-def _is_fixed_by(classes: Indices, x_c: Floats) -> bool:
-    _, firsts, places = np.unique(classes, return_index=True, return_inverse=True)
-    return bool((x_c == x_c[firsts][places]).all())
-
-
-def _refuse_too_few(table: Table, lam: float, classes: Indices, relatives: Relatives) -> None:
-    groups = relatives.groups
-    count = groups.max() + 1
-    unit = "rows" if count == len(groups) else "independent groups of rows"
-    found = f" Here rows {' or '.join(relatives.found)}. {SAY_WHICH}." if relatives.found else ""
-    if count < LEAST_GROUPS:
+def _refuse_unreadable(table: Table, lam: float, rows: Indices, groups: Indices) -> None:
+    x_c, classes, count = table.x_c[rows], table.classes[rows], groups.max() + 1
+    unit = "rows" if count == len(rows) else "independent groups of rows"
+    if len(rows) < MIN_N:
         raise InvalidInput(
-            f"λ = {lam:g} has {count} {unit}, too few for the folds: give at least {LEAST_GROUPS}. "
-            f"Rows that share a group, or repeat each other, count once.{found}"
+            f"λ = {lam:g} has {len(rows)} shadows, too few for the folds. Give at least {MIN_N} at each λ, "
+            "or round λ to a coarser grid."
         )
+    if "cont" in table.variables and (x_c == x_c[0]).all():
+        raise InvalidInput(f"x_c is constant at λ = {lam:g}, so there is nothing to recover. {IF_CONSTANT}")
+    if is_fixed_by(classes, x_c):
+        raise InvalidInput(
+            f"x_c is constant within each class at λ = {lam:g}, so to read the class is to read x_c. "
+            "Let it vary within a class, or leave one of the two out with --ignore."
+        )
+    if count < LEAST_GROUPS:
+        raise InvalidInput(f"λ = {lam:g} has {count} {unit}, too few for the folds: give at least {LEAST_GROUPS}.")
     for code, name in enumerate(table.class_names):
         if (seen := len(np.unique(groups[classes == code]))) < LEAST_GROUPS_OF_A_CLASS:
             raise InvalidInput(
                 f"class {name!r} is in {seen} {unit} at λ = {lam:g}, too rare for the folds. "
-                f"Give at least {LEAST_GROUPS_OF_A_CLASS} at each λ, merge it with another class, or remove it.{found}"
+                f"Give at least {LEAST_GROUPS_OF_A_CLASS} at each λ, merge it with another class, or remove it."
             )
+
+
+def _canonical_order(features: Floats) -> Indices:
+    """Trees and planted signals draw columns by their places, so the places are made to follow from the values.
+
+    Ranks come first, since a change of unit or of format leaves them alone.
+    """
+    keys = [(column[:RANKED_ROWS].argsort(kind="stable").tobytes(), column.tobytes()) for column in features.T]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__))
 
 
 def _standardised(features: Floats) -> Floats:

@@ -1,14 +1,28 @@
-"""Which column of a table plays which part."""
+"""What the user says about a table: which column plays which part, and which rows are related. And its limits."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from law_core.errors import InvalidInput
+from law_core import limits
+from law_core.errors import InvalidInput, whole_number
 
 # Each part, and the name of its column unless another is given.
 USUAL_NAMES = {"lam": "lambda", "x_c": "x_c", "x_d": "x_d", "ensemble": "ensemble", "group": "group"}
 MOST_LISTED = 8
+
+MAX_VALUES = limits.MAX_CELL_VALUES
+# Room for the most values, written out in full.
+MAX_BYTES = 32 * MAX_VALUES
+# In characters: room for the most columns, written out in full.
+MAX_LINE = 2**20
+
+WHICH_ROWS_ARE_RELATED = (
+    "say which rows are independent, since no table can show it. Give --group-column NAME if rows that share that "
+    "column are related, --group-rows N if blocks of N consecutive rows are, or --independent-rows if none are "
+    "(in Python: group_column, group_rows, independent_rows). Time series, repeated subjects and resampled averages "
+    "are not independent."
+)
 
 
 def flag(part: str) -> str:
@@ -33,6 +47,8 @@ class Layout:
     x_d_column: str | None = None
     ensemble_column: str | None = None
     group_column: str | None = None
+    group_rows: int | None = None
+    independent_rows: bool = False
     ignore: Sequence[str] = ()
 
     def __post_init__(self) -> None:
@@ -40,6 +56,25 @@ class Layout:
             self.ignore if isinstance(self.ignore, Iterable) and not isinstance(self.ignore, str) else [self.ignore]
         )
         object.__setattr__(self, "ignore", tuple(map(str, ignored)))
+        if self.group_rows is not None:
+            object.__setattr__(self, "group_rows", whole_number("group_rows", self.group_rows, 1, MAX_VALUES))
+        if self.independent_rows not in (True, False, None):
+            raise InvalidInput(f"independent_rows={self.independent_rows!r}: give True or False.")
+        if (self.group_column is not None) + (self.group_rows is not None) + bool(self.independent_rows) > 1:
+            raise InvalidInput("give only one of --group-column, --group-rows and --independent-rows.")
+
+    def block_length(self, group_column: str | None) -> int | None:
+        """How many consecutive rows make a group; None where the table's group column says which do."""
+        length = 1 if self.independent_rows else self.group_rows
+        if length is None and group_column is None:
+            raise InvalidInput(WHICH_ROWS_ARE_RELATED)
+        if length is not None and group_column is not None:
+            option = "--independent-rows" if self.independent_rows else "--group-rows"
+            raise InvalidInput(
+                f"column {group_column!r} says which rows are related, and so does {option}. "
+                "Drop the option, or leave the column out with --ignore."
+            )
+        return length
 
     def given(self, part: str) -> str | None:
         name = getattr(self, f"{USUAL_NAMES[part]}_column")
@@ -56,8 +91,10 @@ class Layout:
             raise InvalidInput(f"one column is given two parts: {listed(parts.values())}. Give each its own.")
         # To name a column as the group does not relieve it of its usual part.
         taken = {name for part, name in parts.items() if part != "group"}
-        taken |= {_require(name, names, "--ignore") for name in self.ignore}
-        free = [name for name in names if name not in taken]
+        ignored = {_require(name, names, "--ignore") for name in self.ignore}
+        if both := sorted(taken & ignored):
+            raise InvalidInput(f"--ignore leaves out {listed(both)}, which another option gives a part. Drop one.")
+        free = [name for name in names if name not in taken and name not in ignored]
         for part, usual in USUAL_NAMES.items():
             if part not in parts and (found := _find(usual, free)):
                 parts[part] = found
@@ -100,3 +137,22 @@ def unnamed(place: int) -> str:
 def refuse_repeats(names: Sequence[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InvalidInput(f"more than one column is named {listed(repeated)}. Give each its own name.")
+
+
+def limit_shape(rows: int, columns: int) -> None:
+    if columns > limits.MAX_FEATURES + len(USUAL_NAMES):
+        raise InvalidInput(f"the table has {columns:,} columns: the limit is {limits.MAX_FEATURES:,} features.")
+    limit_values(rows * columns)
+
+
+def limit_values(count: int) -> None:
+    if count > MAX_VALUES:
+        raise InvalidInput(
+            f"the table has more than the limit of {MAX_VALUES:,} values. "
+            "Keep fewer rows, or average the ensembles first."
+        )
+
+
+def limit_bytes(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InvalidInput(f"the data takes {size:,} bytes: the limit is {MAX_BYTES:,}. Keep fewer rows.")

@@ -1,4 +1,4 @@
-"""What the witnesses found in recorded data, as it stands in the report."""
+"""What the estimators found in recorded data, as it stands in the report."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,13 +7,18 @@ from law_core.substrate import Variable
 
 
 class Score(Model):
-    """The best witness's recovery on unseen rows. `low` bounds the best possible reader; `high`, this one alone."""
+    """The best estimator's recovery on unseen rows. `low` bounds the best of all readers; `high`, this one alone."""
 
+    # The estimator's name, under the key that stored reports give it.
     witness: str
-    # Negative where the witness does worse than a blind guess.
+    # Negative where it does worse than a blind guess.
     score: float
     low: float
     high: float
+
+    @property
+    def estimator(self) -> str:
+        return self.witness
 
 
 class LearningPoint(Model):
@@ -29,9 +34,9 @@ class Readout(Model):
     # The independent units among those rows.
     groups: int
     best: Score
-    # The same witnesses on shuffled labels.
+    # The same estimators on shuffled labels.
     null: Score
-    # The best witness's score against the rows that it learnt from.
+    # The best estimator's score against the rows that it learnt from.
     learning_curve: Sequence[LearningPoint]
 
 
@@ -54,3 +59,5 @@ class RecordedResult(Model):
     # These two are about the largest λ.
     detection: Mapping[Variable, Detection]
     statements: Mapping[Variable, str]
+    # Only where the table is too small to show that a variable is kept: the independent rows or groups at each λ.
+    groups_needed: Mapping[Variable, int] = {}

@@ -1,71 +1,196 @@
-"""Witnesses scored on one fold after another, each by a fit that has seen only the folds before it.
+"""Estimators scored on one fold after another, each by a fit that has seen only the folds before it.
 
-Ordinary cross-validation scores each fold with a fit that saw all the others, which leaves its errors
-dependent. In this order they are a fair sequence of bets, and the fits trace a learning curve as they go.
+Ordinary cross-validation scores each fold with a fit that saw all the others, which leaves its errors dependent. In
+this order they are a fair sequence of bets, and the fits trace a learning curve as they go. The same is done on two
+controls: the labels shuffled, and the labels dealt out along a signal of known strength.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from joblib import Parallel, cpu_count, delayed
+from scipy.special import ndtr, ndtri
 
+from law_core.arrays import Floats
 from law_core.ideal import betting
-from law_core.ideal.betting import Losses
-from law_core.ideal.witnesses import Witness, kernel, ridge, trees
-from law_core.recorded.result import LearningPoint, Score
-from law_core.recorded.targets import Target
+from law_core.ideal.witnesses import kernel, ridge, trees
+from law_core.ranks import normal_scores
+from law_core.recorded.bounds import SETTLED_FOLDS, lower_bound, rejects, wagers_on
+from law_core.recorded.folds import Folds, Labels
+from law_core.recorded.result import Detection, LearningPoint, Readout, Score
+from law_core.streams import spawned
+from law_core.substrate import Variable
+from law_core.threads import single_threaded
 
-WITNESSES: Mapping[str, Witness] = {"ridge": ridge, "kernel": kernel, "trees": trees}
-# Both ends of an interval hold together with probability 1 − ALPHA, whichever witness turns out best.
+Progress = Callable[[int, int], None]
+
+ESTIMATORS = {"ridge": ridge, "kernel": kernel, "trees": trees}
+# These fit each target apart at almost no extra cost. A tree's splits serve all its targets at once.
+FIT_TARGETS_APART = ("ridge", "kernel")
+# Both ends of an interval hold together with probability 1 − ALPHA, and each has half of it.
 ALPHA = 0.01
-ALPHA_OF_ONE_END = ALPHA / 2 / len(WITNESSES)
-# The score is taken on these last folds, which are half of the rows.
-SETTLED_FOLDS = 2
+CURVE_POINTS = 4
+# Each fit holds a few copies of its rows, so memory grows with the threads.
+MOST_THREADS = 4
+
+TRIALS = 5
+# The share of a planted label's latent variance that the features explain, from the weakest up.
+STRENGTHS = (0.002, 0.005, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.45, 0.6, 0.8, 0.95, 0.995)
+# As many planted labels share a fit as stay within this many values.
+BATCH_VALUES = 2**21
+QUADRATURE_NODES = 400
 
 
 @dataclass(frozen=True)
-class Testimony:
-    """One witness on one target."""
+class Predictions:
+    """One estimator's, of one set of labels."""
 
-    folds: Sequence[Losses]
+    # For each row, from the fit to the folds before its own. The first fold has none, and holds zeros.
+    ahead: Floats
     learning_curve: Sequence[LearningPoint]
 
-    @property
-    def low(self) -> float:
-        return betting.bound(self.folds, ALPHA_OF_ONE_END, lower=True)
 
-    def score(self, witness: str) -> Score:
-        settled, low = self.folds[-SETTLED_FOLDS:], self.low
-        score = _recovery(settled)
-        high = betting.bound(settled, ALPHA_OF_ONE_END, lower=False)
-        return Score(witness=witness, score=score, low=min(low, max(score, 0)), high=max(high, score))
+def read_out(
+    cells: Sequence[Folds], variables: Sequence[Variable], seed: int, jobs: int | None, progress: Progress | None
+) -> tuple[dict[Variable, list[Readout]], dict[Variable, Detection]]:
+    """Every estimator at every λ, and the detection limit at the largest."""
+    real = {folds.lam: [Labels.of(variable, folds) for variable in variables] for folds in cells}
+    null = {lam: [_shuffled(labels, seed) for labels in own] for lam, own in real.items()}
+    tasks: dict[Hashable, Callable[[], Any]] = {
+        labels.variable: partial(_detection_limit, labels, seed) for labels in real[cells[-1].lam]
+    }
+    for lam in real:
+        for name in ESTIMATORS:
+            fits = [real[lam] + null[lam]] if name in FIT_TARGETS_APART else [real[lam], null[lam]]
+            tasks |= {(lam, name, fit): partial(predict, name, targets) for fit, targets in enumerate(fits)}
+    answers = _run(tasks, jobs, progress)
+
+    def readout(folds: Folds, place: int) -> Readout:
+        lam = folds.lam
+        made = {name: [*answers[lam, name, 0], *answers.get((lam, name, 1), ())] for name in ESTIMATORS}
+        best = best_score(real[lam][place], {name: own[place] for name, own in made.items()})
+        return Readout(
+            lam=lam,
+            rows=len(folds.groups),
+            groups=folds.group_count,
+            best=best,
+            null=best_score(null[lam][place], {name: own[len(variables) + place] for name, own in made.items()}),
+            learning_curve=made[best.estimator][place].learning_curve,
+        )
+
+    readouts = {variable: [readout(folds, place) for folds in cells] for place, variable in enumerate(variables)}
+    return readouts, {variable: answers[variable] for variable in variables}
 
 
-def testify(witness: Witness, targets: Sequence[Target]) -> list[Testimony]:
+def predict(estimator: str, targets: Sequence[Labels]) -> list[Predictions]:
     """The targets share their folds, and one fit serves them all."""
-    shadows, ends = targets[0].folds.shadows, targets[0].folds.ends
-    cuts = np.cumsum([target.width for target in targets])[:-1]
-    last = slice(ends[-2], ends[-1])
-    by_fold, on_last = [], []
+    folds = targets[0].folds
+    shadows, ends = folds.shadows, folds.row_ends
+    cuts = np.cumsum([labels.width for labels in targets])[:-1]
+    ahead, on_last = np.zeros((2, len(targets), len(shadows)))
+    curves: list[list[LearningPoint]] = [[] for _ in targets]
+
+    def decoded(outputs: Floats) -> list[Floats]:
+        return list(map(Labels.decoded, targets, np.hsplit(outputs, cuts)))
+
     for start, stop in pairwise(ends):
-        estimate = witness(shadows[:start], np.hstack([target.encoded(slice(start)) for target in targets]))
-        scored = [
-            [target.losses(rows, part) for target, part in zip(targets, np.hsplit(estimates, cuts), strict=True)]
-            for rows in ([last] if stop == last.stop else [slice(start, stop), last])
-            for estimates in [estimate(shadows[rows])]
-        ]
-        by_fold.append(scored[0])
-        # Every point of a curve is scored on the same rows, so that its shape is not the folds' luck.
-        on_last.append([LearningPoint(rows=start, score=_recovery([losses])) for losses in scored[-1]])
-    return list(map(Testimony, zip(*by_fold, strict=True), zip(*on_last, strict=True)))
+        fit = ESTIMATORS[estimator](shadows[:start], np.hstack([labels.encoded(slice(start)) for labels in targets]))
+        ahead[:, start:stop] = decoded(fit(shadows[start:stop]))
+        if start >= ends[-1 - CURVE_POINTS]:
+            # Every point of a curve is scored on the same rows, so that its shape is not the folds' luck.
+            on_last[:, ends[-2] :] = ahead[:, start:] if stop == ends[-1] else decoded(fit(shadows[ends[-2] :]))
+            for curve, labels, estimates in zip(curves, targets, on_last, strict=True):
+                curve.append(LearningPoint(rows=start, score=_recovery(_losses(labels, estimates, folds.ends[-2]))))
+    return list(map(Predictions, ahead, curves))
 
 
-def best_of(testimonies: Mapping[str, Testimony]) -> Score:
-    scores = [testimony.score(witness) for witness, testimony in testimonies.items()]
-    return max(scores, key=lambda score: (score.low, score.score))
+def best_score(labels: Labels, predictions: Mapping[str, Predictions], alpha: float = ALPHA) -> Score:
+    first = labels.folds.ends[-1 - SETTLED_FOLDS]
+    settled = {name: _losses(labels, own.ahead, first) for name, own in predictions.items()}
+    name = max(settled, key=lambda name: _recovery(settled[name]))
+    score = _recovery(settled[name])
+    low = lower_bound(wagers_on(labels, [own.ahead for own in predictions.values()], alpha / 2), alpha / 2)
+    # This estimator was picked on the rows that bound it, so its end is shared with the others'.
+    high = betting.bound([settled[name]], alpha / 2 / len(predictions), lower=False)
+    return Score(witness=name, score=score, low=min(low, max(score, 0)), high=max(high, score))
 
 
-def _recovery(folds: Sequence[Losses]) -> float:
+def _losses(labels: Labels, estimates: Floats, first_group: int) -> betting.Losses:
+    guess = labels.blind_guess(labels.folds.ends[0])
+    most = (4.0, (1 + abs(guess)) ** 2) if labels.variable == "cont" else (1.0, 1.0)
+    return betting.Losses(labels.losses(estimates)[first_group:], labels.losses(guess)[first_group:], *most)
+
+
+def _recovery(losses: betting.Losses) -> float:
     # Where a blind guess is never wrong, there is nothing to recover.
-    return betting.recovery(folds) if any(fold.blind.max() > 1e-20 for fold in folds) else 0.0
+    return betting.recovery([losses]) if losses.blind.max() > 1e-20 else 0.0
+
+
+def _shuffled(labels: Labels, seed: int) -> Labels:
+    """Whole groups trade places, so labels that a group shares stay shared."""
+    folds = labels.folds
+    places = spawned(seed, "null", folds.lam).permutation(folds.group_count)[folds.groups]
+    return replace(labels, values=labels.values[np.argsort(places, kind="stable")])
+
+
+def _detection_limit(labels: Labels, seed: int) -> Detection:
+    """The signals are linear, so ridge regression alone looks for them."""
+    folds = labels.folds
+    rng = spawned(seed, "planted", folds.lam)
+    directions = rng.normal(size=(folds.shadows.shape[1], TRIALS)) / folds.shadows.std(axis=0).clip(min=1e-12)[:, None]
+    signals = np.array([normal_scores(signal) for signal in (folds.shadows @ directions).T])
+    # A group shares its noise, which is the harder case.
+    noises = rng.normal(size=(TRIALS, folds.group_count))[:, folds.groups]
+    ranked = np.sort(labels.values)
+    step = max(1, BATCH_VALUES // (len(ranked) * labels.width * TRIALS))
+    for first in range(0, len(STRENGTHS), step):
+        strengths = STRENGTHS[first : first + step]
+        planted = [
+            replace(labels, values=own) for share in strengths for own in _planted(ranked, share, signals, noises)
+        ]
+        detected = [
+            rejects(wagers_on(own, [made.ahead], ALPHA / 2), 0, ALPHA / 2)
+            for own, made in zip(planted, predict("ridge", planted), strict=True)
+        ]
+        if (caught := np.reshape(detected, (-1, TRIALS)).all(axis=1)).any():
+            weakest = _planted_recovery(labels, ranked, strengths[caught.argmax()])
+            return Detection(lam=folds.lam, trials=TRIALS, weakest_caught=weakest)
+    return Detection(lam=folds.lam, trials=TRIALS, weakest_caught=None)
+
+
+def _planted(ranked: Floats, share: float, signal: Floats, noise: Floats) -> Floats:
+    """Labels with the recorded ones' distribution, in the order of a noisy signal."""
+    quantiles = ndtr(np.sqrt(share) * signal + np.sqrt(1 - share) * noise)
+    return np.asarray(ranked[(quantiles * len(ranked)).astype(int).clip(max=len(ranked) - 1)])
+
+
+def _planted_recovery(labels: Labels, ranked: Floats, share: float) -> float:
+    """What a reader who knew the planted signal exactly would recover."""
+    nodes = ndtri((np.arange(QUADRATURE_NODES) + 0.5) / QUADRATURE_NODES)
+    values = _planted(ranked, share, nodes[:, None], nodes[None, :])
+    if labels.variable == "cont":
+        return float(1 - values.var(axis=1).mean() / values.var())
+    shares = np.array([(values == code).mean(axis=1) for code in range(labels.width)])
+    return float(1 - (1 - shares.max(axis=0).mean()) / (1 - shares.mean(axis=1).max()))
+
+
+def _run(
+    tasks: Mapping[Hashable, Callable[[], Any]], jobs: int | None, progress: Progress | None
+) -> dict[Hashable, Any]:
+    # Threads that import one package at the same time can deadlock, and a pool must be loaded to be limited.
+    for module in ("ensemble", "kernel_approximation", "linear_model", "pipeline"):
+        import_module(f"sklearn.{module}")
+    # The fits release the interpreter's lock, so threads do as well as processes and need no copy of the table.
+    pool = Parallel(jobs or min(cpu_count(), MOST_THREADS), backend="threading", return_as="generator", batch_size=1)
+    answers = {}
+    with single_threaded():
+        for key, answer in zip(tasks, pool(delayed(task)() for task in tasks.values()), strict=True):
+            answers[key] = answer
+            if progress:
+                progress(len(answers), len(tasks))
+    return answers

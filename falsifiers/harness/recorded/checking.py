@@ -21,7 +21,7 @@ from law_core.records import Kind, check_key
 if TYPE_CHECKING:
     import pandas as pd
 
-    from law_core.recorded.study import RecordedStudy
+    from law_core.recorded.analysis import TableAnalysis
 
 STATUS = "A result on recorded data: recovery is bounded from below only, so no loss of information is certified."
 
@@ -38,8 +38,8 @@ def check_data(
     # DuckDB and pandas take a second to load, which a check of a substrate need not pay.
     import pandas as pd
 
-    from law_core.recorded.sources import read
-    from law_core.recorded.study import study
+    from law_core.recorded.analysis import analyse
+    from law_core.recorded.files import read
     from law_core.recorded.table import table_of
 
     if unknown := sorted(set(options) - set(OPTIONS)):
@@ -54,28 +54,28 @@ def check_data(
     layout = Layout(**options)
     checked = table_of(read(source, layout, encoding, decimal), layout)
     name = name or (_printable(source.stem) if isinstance(source, Path) else "data")
-    return _report(name, study(checked, seed, jobs, progress), checked.k, seed)
+    return _report(name, analyse(checked, seed, jobs, progress), checked.k, seed)
 
 
 def _printable(text: str) -> str:
     return "".join(character if character.isprintable() else "?" for character in text)
 
 
-def _report(name: str, study: "RecordedStudy", k: int | None, seed: int) -> Report:
-    result, judgement = study.result, study.judgement
+def _report(name: str, analysis: "TableAnalysis", k: int | None, seed: int) -> Report:
+    result = analysis.result
     bands = {variable: [Interval(one.best.low, None) for one in own] for variable, own in result.readouts.items()}
     substrate = SubstrateReport(
         description=f"Recorded data: {result.rows:,} rows of {result.features:,} features.",
-        lambdas=study.lambdas,
+        lambdas=analysis.reader.lambdas,
         n=min(readout.rows for readouts in result.readouts.values() for readout in readouts),
         k=k,
         seed=seed,
-        verdicts={"ideal": verdicts.single(judgement.leg)},
-        voids=[void for void, finding in judgement.voids.items() if finding.truth is False],
-        gates={"ideal": {gate: outcome_of(finding) for gate, finding in judgement.gates.items()}},
+        verdicts={"ideal": verdicts.single(analysis.leg)},
+        voids=[void for void, finding in analysis.voids.items() if finding.truth is False],
+        gates={"ideal": {gate: outcome_of(finding) for gate, finding in analysis.gates.items()}},
         ideal=IdealCurves(cont=bands.get("cont"), disc=bands.get("disc")),
-        notes=study.notes,
-        shadows=study.samples,
+        notes=analysis.notes,
+        shadows=analysis.samples,
         recorded=result,
     )
 
@@ -85,14 +85,18 @@ def _report(name: str, study: "RecordedStudy", k: int | None, seed: int) -> Repo
             subject=name,
             key=check_key(key, None if key == "void_label_leak" else "ideal", None),
             outcome=outcome_of(finding),
-            status="failed" if finding.truth is False else "passed",
+            status="failed" if finding.truth is False or key in analysis.unanswered else "passed",
             evidence=finding.evidence,
         )
 
     checks = [
-        *(check("void", *void) for void in judgement.voids.items()),
-        *(check("gate", *gate) for gate in judgement.gates.items()),
+        *(check("void", *void) for void in analysis.voids.items()),
+        *(check("gate", *gate) for gate in analysis.gates.items()),
     ]
     return Report(
-        complete=True, status=STATUS, substrates={name: substrate}, checks=checks, versions=library_versions()
+        complete=not analysis.unanswered,
+        status=STATUS,
+        substrates={name: substrate},
+        checks=checks,
+        versions=library_versions(),
     )

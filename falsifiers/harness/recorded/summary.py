@@ -22,11 +22,11 @@ def _summary(report: Report, name: str) -> Iterator[str]:
     yield f"{name} (exploratory): {substrate.verdicts['ideal']}"
     yield substrate.description
     for variable, readouts in result.readouts.items():
-        header = ("λ", "rows", "groups", variable, f"{result.confidence:.0%} interval", "witness", "shuffled")
+        header = ("λ", "rows", "groups", variable, f"{result.confidence:.0%} interval", "estimator", "shuffled")
         rows = [
             (
                 *(f"{one.lam:g}", f"{one.rows:,}", f"{one.groups:,}"),
-                *(f"{one.best.score:.3f}", str(Interval(one.best.low, one.best.high)), one.best.witness),
+                *(f"{one.best.score:.3f}", str(Interval(one.best.low, one.best.high)), one.best.estimator),
                 f"{one.null.score:.3f}",
             )
             for one in readouts
@@ -37,7 +37,9 @@ def _summary(report: Report, name: str) -> Iterator[str]:
         yield from table([header, *rows], right=(0, 1, 2, 3, 6))
         yield f"Learning curve at λ = {readouts[-1].lam:g}: {curve} rows."
         yield f"Weakest planted signal caught there: {'none' if weakest is None else f'{weakest:.3f}'}."
-        yield result.statements[variable]
+        # Where the table is too small, the closing lines say so.
+        if variable not in result.groups_needed:
+            yield result.statements[variable]
     yield ""
     yield from (f"Note: {note}." for note in substrate.notes)
     for check in report.checks:

@@ -35,7 +35,7 @@ def recovery_figure(name: str, substrate: SubstrateReport) -> Figure:
     for variable in COLOURS:
         scores, brackets = (getattr(curves, variable, None) for curves in (substrate.frozen, substrate.ideal))
         if brackets:
-            reader = "best witness" if substrate.recorded else "ideal reader"
+            reader = "best estimator" if substrate.recorded else "ideal reader"
             _band(axes, lambdas, brackets, variable, reader)
         if scores:
             _points(axes, lambdas, scores, variable, "frozen probes")
@@ -71,11 +71,11 @@ def features_figure(x_c: Floats, features: Floats) -> Figure:
 
 
 def learning_figure(recorded: RecordedResult) -> Figure:
-    """At the largest λ, the best witness's score against the rows that it learnt from, and on shuffled labels."""
+    """At the largest λ, the best estimator's score against the rows that it learnt from, and on shuffled labels."""
     figure, axes = _canvas("", "rows learnt from")
     for variable, (*_, readout) in recorded.readouts.items():
         curve = readout.learning_curve
-        _points(axes, [point.rows for point in curve], [point.score for point in curve], variable, "best witness")
+        _points(axes, [point.rows for point in curve], [point.score for point in curve], variable, "best estimator")
         shuffled = _label(variable, "shuffled labels")
         axes.axhline(readout.null.score, color=COLOURS[variable], linestyle="--", linewidth=0.8, label=shuffled)
     axes.set_xlim(left=0)

@@ -63,7 +63,7 @@ class SubstrateReport(Model):
     recovery_against_k: Mapping[int, Interval] = {}
     notes: Sequence[str] = ()
     shadows: Sequence[ShadowSample] = ()
-    # What only recorded data has: its witnesses, learning curve, null and detection limit.
+    # What only recorded data has: its estimators, learning curve, null and detection limit.
     recorded: RecordedResult | None = None
 
     @model_validator(mode="after")
@@ -142,12 +142,14 @@ class Report(Document):
     @property
     def unanswered(self) -> list[tuple[str, str]]:
         """Each undecided gate's substrate and each lost test, with why it gave no answer."""
+        tables = {name: own.recorded for name, own in self.substrates.items() if own.recorded}
         gates = [
             (check.subject, undecided_message(check.key, check.evidence, check.expected_because))
             for check in self.checks
-            if check.is_unanswered
+            if check.is_unanswered and check.subject not in tables
         ]
-        return [*gates, *self.lost.items()]
+        too_small = [(name, own.statements[variable]) for name, own in tables.items() for variable in own.groups_needed]
+        return [*gates, *too_small, *self.lost.items()]
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=2, by_alias=True) + "\n"

@@ -108,7 +108,7 @@ def run_state(report: Report) -> Plain:
 
 
 def reader_name(substrate: SubstrateReport, reader: ReaderName) -> str:
-    return "The best witness" if substrate.recorded and reader == "ideal" else READER_NAMES[reader]
+    return "The best estimator" if substrate.recorded and reader == "ideal" else READER_NAMES[reader]
 
 
 def check_name(report: Report, check: CheckReport) -> str:
