@@ -1,4 +1,4 @@
-"""A spec in a sentence and in a formula."""
+"""A spec in a sentence, in a formula and as Python."""
 
 from adversarial_substrates.grammar.carriers import CARRIERS
 from adversarial_substrates.grammar.mixing import MIXINGS
@@ -26,6 +26,15 @@ def formula(spec: Spec) -> str:
     fields = [_field(VARIABLE_NAMES[variable], channel) for variable, channel in spec.carried.items()]
     mixed = MIXINGS[spec.channels].formula.format(*fields) if len(fields) == 2 else fields[0]
     return f"{mixed}, sin(mλξ) for m = 1…{spec.nuisance}" if spec.nuisance else mixed
+
+
+def code(part: Spec | Channel) -> str:
+    """The call that makes it, without the defaults."""
+    given = {name: getattr(part, name) for name in part.model_dump(exclude_defaults=True)}
+    arguments = (
+        f"{name}={code(value) if isinstance(value, Channel) else repr(value)}" for name, value in given.items()
+    )
+    return f"{type(part).__name__}({', '.join(arguments)})"
 
 
 def _field(label: str, channel: Channel) -> str:

@@ -1,10 +1,10 @@
-"""Seeded Hypothesis runs that record what they find and never raise for it: batches, and independent draws."""
+"""Drawing specs from a Hypothesis strategy, in ways that no profile or environment can change."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.spec import Spec
@@ -15,30 +15,19 @@ BYTES_PER_DRAW = 4096
 MOST_REJECTIONS = 2000
 
 
-def batches(test: Callable[[], None], examples: int) -> Callable[[int], None]:
-    """Give a `@given` test its settings, and return a function that runs one batch of it from a seed."""
-    configured = _configured(test, examples)
-
-    def run(batch_seed: int) -> None:
-        seed(batch_seed)(configured)()
-
-    return run
-
-
-def _configured(test: Callable[[], None], examples: int) -> Any:
-    # Every field is set, since CI=true and a user's own profile would change the defaults.
+def search_settings(examples: int) -> settings:
+    # Every field that could change a verdict is set, since CI=true and a user's own profile change the defaults.
     return settings(
         max_examples=examples,
-        phases=[Phase.generate],
+        phases=[Phase.explicit, Phase.generate],
         derandomize=False,
         database=None,
         deadline=None,
         backend="hypothesis",
         report_multiple_bugs=False,
         print_blob=False,
-        verbosity=Verbosity.normal,
         suppress_health_check=list(HealthCheck),
-    )(test)
+    )
 
 
 def require_spec(drawn: object) -> Spec:
@@ -50,7 +39,7 @@ def require_spec(drawn: object) -> Spec:
 def independent_draws(strategy: SearchStrategy[Spec]) -> Callable[[np.random.Generator], Spec]:
     """A function that draws one spec from a random stream, and from nothing else.
 
-    A batch mutates its earlier examples and mixes in constants from whichever modules are imported. That would
+    A Hypothesis run mutates its earlier examples and mixes in constants from whichever modules are imported. That would
     spoil a confidence bound and differ between workers, so the strategy is fed random bytes as a fuzzer would.
     """
     drawn: list[object] = []
@@ -59,7 +48,8 @@ def independent_draws(strategy: SearchStrategy[Spec]) -> Callable[[np.random.Gen
     def collect(spec: Spec) -> None:
         drawn.append(spec)
 
-    feed = _configured(collect, 1).hypothesis.fuzz_one_input
+    test: Any = search_settings(1)(collect)
+    feed = test.hypothesis.fuzz_one_input
 
     def draw_one(rng: np.random.Generator) -> Spec:
         for _ in range(MOST_REJECTIONS):

@@ -44,14 +44,14 @@ SINGLE_UNIT_RATES = Range(0.5, 1, 1024)
 OFFSETS = (0.0, 0.6, 1.2, 2.4)
 CLASS_COUNTS = (2, 3, 4, 5)
 NUISANCE_COUNTS = (0, 1, 2, 4)
-# Of every so many draws for a claim, one ignores its leaning, so that no corner of the grammar is out of reach.
+# Of every so many draws for a claim, one ignores its usual region, so that no corner of the grammar is out of reach.
 DRAWS_PER_WILD_ONE = 5
 # A substrate costs in proportion to K, and larger ensembles differ mostly by a lower floor.
 USUAL_KS, SMEARING_KS, COARSE_KS = (1, 256), (8, 256), (1, 4)
 
 
 @dataclass(frozen=True)
-class Leaning:
+class Region:
     """The part of the grammar from which one channel is drawn."""
 
     actions: Sequence[str] = tuple(ACTIONS)
@@ -61,11 +61,11 @@ class Leaning:
     mixings: Sequence[str] = ("separate", "summed", "multiplied")
 
 
-ANY = Leaning()
-UNSPREAD = Leaning(["none"], {"rate": SINGLE_UNIT_RATES})
-SMEARED = Leaning([name for name, action in ACTIONS.items() if action.smears], {"strength": Range(1, 2, 8)})
+ANY = Region()
+UNSPREAD = Region(["none"], {"rate": SINGLE_UNIT_RATES})
+SMEARED = Region([name for name, action in ACTIONS.items() if action.smears], {"strength": Range(1, 2, 8)})
 # A product would hand the other channel's spread on to this one.
-SPARED = Leaning(
+SPARED = Region(
     ranges={"strength": Range(0.125, 0.125, 0.25), "gain": Range(1, 1, 4)},
     class_counts=(2, 3),
     mixings=("separate", "summed"),
@@ -77,10 +77,10 @@ def _numbers(numbers: Range) -> st.SearchStrategy[float]:
     return st.sampled_from(numbers.ladder())
 
 
-def channels(carriers: Sequence[str], leaning: Leaning = ANY) -> st.SearchStrategy[Channel]:
+def channels(carriers: Sequence[str], region: Region = ANY) -> st.SearchStrategy[Channel]:
     """Only the numbers that matter to the carrier and the spread are drawn, so equal substrates look equal."""
-    numbers = {name: _numbers(span) for name, span in {**RANGES, **leaning.ranges}.items()}
-    names, actions = st.sampled_from(carriers), st.sampled_from(leaning.actions)
+    numbers = {name: _numbers(span) for name, span in {**RANGES, **region.ranges}.items()}
+    names, actions = st.sampled_from(carriers), st.sampled_from(region.actions)
     tunings: dict[str, dict[str, st.SearchStrategy[Any]]] = {
         name: {
             "rate": numbers["rate"],
@@ -107,19 +107,19 @@ def specs(
     most_k: int = 4096,
     encoded: bool = False,
     single_unit: bool = False,
-    leanings: Mapping[Variable, Leaning] | None = None,
+    regions: Mapping[Variable, Region] | None = None,
 ) -> st.SearchStrategy[Spec]:
     """The whole grammar, or the part of it that carries `needs` and fits the other limits."""
-    leanings = {"cont": UNSPREAD, "disc": Leaning(["none"])} if single_unit else leanings or {}
+    regions = {"cont": UNSPREAD, "disc": Region(["none"])} if single_unit else regions or {}
     for_x_c = [name for name, part in CARRIERS.items() if "cont" in part.carries and (part.invariant or not encoded)]
     for_x_d = [name for name, part in CARRIERS.items() if "disc" in part.carries]
-    continuous, discrete = channels(for_x_c, leanings.get("cont", ANY)), channels(for_x_d, leanings.get("disc", ANY))
+    continuous, discrete = channels(for_x_c, regions.get("cont", ANY)), channels(for_x_d, regions.get("disc", ANY))
     required = {*needs, "cont"} if encoded else set(needs)
     variables = [carried for carried in ({"cont"}, {"disc"}, {"cont", "disc"}) if required <= carried]
     sizes = [round(k) for k in RANGES["k"].ladder(1) if least_k <= k <= most_k] or [least_k]
 
     # Made once: Hypothesis validates each new strategy, which would cost as much as the draw.
-    for_classes = leanings.get("disc", ANY)
+    for_classes = regions.get("disc", ANY)
     hidden = st.sampled_from(variables)
     class_counts, mixings = st.sampled_from(for_classes.class_counts), st.sampled_from(for_classes.mixings)
     ensemble: dict[str, st.SearchStrategy[Any]] = {
@@ -146,13 +146,13 @@ def specs(
 
 
 def specs_for(claim: Claim, most_k: int = 4096) -> st.SearchStrategy[Spec]:
-    """The part of the grammar that a claim can be about, leaning towards where its premise is likely."""
+    """The part of the grammar that a claim can be about, mostly from where its premise is likely."""
 
     least_k = thresholds.AVERAGING_K if claim.averaging else 1
     within = partial(specs, needs=claim.needs, encoded=claim.encoded, single_unit=claim.single_unit)
-    leanings = dict.fromkeys(claim.smeared, SMEARED) | dict.fromkeys(claim.spared, SPARED)
+    regions = dict.fromkeys(claim.smeared, SMEARED) | dict.fromkeys(claim.spared, SPARED)
     # A premise that wants a variable smeared wants an ensemble to smear it over.
     low, high = COARSE_KS if claim.coarse else SMEARING_KS if claim.smeared else USUAL_KS
-    usual = within(least_k=max(least_k, min(most_k, low)), most_k=min(most_k, high), leanings=leanings)
+    usual = within(least_k=max(least_k, min(most_k, low)), most_k=min(most_k, high), regions=regions)
     wild = within(least_k=least_k, most_k=most_k)
     return st.sampled_from([*[usual] * (DRAWS_PER_WILD_ONE - 1), wild]).flatmap(lambda part: part)

@@ -7,8 +7,9 @@ from itertools import islice
 from adversarial_substrates.build import build
 from adversarial_substrates.strategies import specs
 from benchmarks.surveying import survey
+from falsifiers.catalogue import CLAIMS
 from law_core import Protocol, gates, thresholds
-from law_core.claims import CLAIMS, Trial, words
+from law_core.claims import Trial, words
 from law_core.ideal.effort import CONFIRM, SCREEN
 from law_core.store import Store
 

@@ -20,8 +20,8 @@ MUTMUT = Path(sys.executable).with_name("mutmut")
 
 def undecorated(source):
     """mutmut passes over decorated functions, so the words are wrapped after their definitions."""
-    names = re.findall(r"@Word\ndef (\w+)", source)
-    return source.replace("@Word\n", "") + "".join(f"{name} = Word({name})\n" for name in names)
+    names = re.findall(r"@Predicate\ndef (\w+)", source)
+    return source.replace("@Predicate\n", "") + "".join(f"{name} = Predicate({name})\n" for name in names)
 
 
 def main():

@@ -9,8 +9,9 @@ from adversarial_substrates.build import build
 from adversarial_substrates.ledger import PACKAGED, Ledger
 from adversarial_substrates.strategies import specs_for
 from benchmarks.surveying import survey
+from falsifiers.catalogue import CLAIMS
 from law_core import thresholds
-from law_core.claims import CLAIMS, floor_words, screen_and_confirm, words
+from law_core.claims import floor_words, screen_and_confirm, words
 
 FAINT, SEPARATED = partial(floor_words.faint, slack=2), partial(floor_words.separated, slack=2)
 LOOSENED = {

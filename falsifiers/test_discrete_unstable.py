@@ -1,35 +1,71 @@
 """§5.1. Does stability decide whether the average keeps a class?
 
-The law says that a discrete variable survives when single sub-units keep its classes apart, and only then.
-
-    stable-discrete-survives    one sub-unit always shows the class     ⇒ so does the average
-    unstable-discrete-is-lost   one sub-unit confuses the classes       ⇒ so does the average
-
-The repaired claims ask instead how far apart the mean signatures of the classes stand.
-
-    distant-classes-survive     clear of the floor at every λ           ⇒ determined
-    separated-classes-survive   and the floor is fine-grained           ⇒ determined
-    merged-classes-are-lost     sunk into a fine-grained floor          ⇒ not determined
+The law says that a discrete variable survives when single sub-units keep its classes apart, and only then. The repairs
+ask instead how far the mean signatures of the classes stand apart, against the floor: the noise, plus the scatter of a
+finite ensemble.
 """
 
-from hypothesis import given
+import math
+from functools import partial
 
-from adversarial_substrates.spec import Spec
-from falsifiers.harness.claim_tests import SearchTest, claims_of, known_substrates, searches
-from falsifiers.harness.law_tests import LawTest
-
-CLAIMS = claims_of("discrete_unstable")
-
-
-@searches(CLAIMS)
-def test_stability_decides_the_discrete(search: SearchTest) -> None:
-    @given(search.specs)
-    def class_behaves_as_claimed(spec: Spec) -> None:
-        search.judge(spec)
-
-    search.run(class_behaves_as_claimed)
+from falsifiers.properties import AnySpec, Substrates, claim
+from law_core.claims.floor_words import merged, separated
+from law_core.claims.words import determined, readable, stable, unstable
 
 
-@known_substrates(CLAIMS)
-def test_stability_decides_the_discrete_on(check: LawTest) -> None:
-    check()
+@claim(
+    "stable-discrete-survives",
+    "readable and stable ⇒ determined (§1, §3.8)",
+    given=Substrates(needs=("disc",), averaging=True),
+)
+def test_stable_discrete_survives(spec: AnySpec) -> None:
+    """If one sub-unit shows its class at every spread, so does the average."""
+    spec.assume(readable & stable)
+    spec.expect(determined)
+
+
+@claim(
+    "unstable-discrete-is-lost",
+    "readable and unstable ⇒ not determined (§5.1)",
+    given=Substrates(needs=("disc",), averaging=True),
+)
+def test_unstable_discrete_is_lost(spec: AnySpec) -> None:
+    """If the spread makes single sub-units confuse the classes, the average confuses them too."""
+    spec.assume(readable & unstable)
+    spec.expect(~determined)
+
+
+@claim(
+    "distant-classes-survive",
+    "class signatures stand clear of the floor at every λ, however coarse it is ⇒ determined",
+    given=Substrates(needs=("disc",), coarse=True),
+    repair=True,
+)
+def test_distant_classes_survive(spec: AnySpec) -> None:
+    """Classes that a Gaussian floor would keep apart are kept apart by a floor of any shape."""
+    spec.assume(partial(separated, most_grain=math.inf))
+    spec.expect(determined)
+
+
+@claim(
+    "separated-classes-survive",
+    "class signatures stand clear of a fine-grained floor, or far clear of any, at every λ ⇒ determined",
+    given=Substrates(needs=("disc",)),
+    repair=True,
+)
+def test_separated_classes_survive(spec: AnySpec) -> None:
+    """A floor made of small steps is nearly Gaussian. A coarser one needs a gap that no shape could close."""
+    spec.assume(separated)
+    spec.expect(determined)
+
+
+@claim(
+    "merged-classes-are-lost",
+    "the classes sink into a fine-grained floor at some λ ⇒ not determined",
+    given=Substrates(needs=("disc",)),
+    repair=True,
+)
+def test_merged_classes_are_lost(spec: AnySpec) -> None:
+    """A floor made of small steps has no gaps through which overlapping classes could still be told apart."""
+    spec.assume(merged)
+    spec.expect(~determined)

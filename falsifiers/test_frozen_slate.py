@@ -16,7 +16,7 @@ def _refits(leg: Substrate) -> Refits:
     return "all" if law_session().deep else "last" if leg is S1 else "none"
 
 
-CHECKS = [check for leg in SLATE for check in checks_of(law_session().slate(leg), claims=(), refits=_refits(leg))]
+CHECKS = [check for leg in SLATE for check in checks_of(law_session().slate(leg), refits=_refits(leg))]
 
 
 @each_of((check for check in CHECKS if check.reader is None), "frozen", "ideal")

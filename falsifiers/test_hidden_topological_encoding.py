@@ -1,32 +1,32 @@
 """§5.2. Can a continuous variable get through the average by riding on an integer?
 
-The law says that the kind of a variable decides its fate, so a winding number should not save it.
-
-    encoded-continuous-resists    x_c is read through an invariant, and would wash out in a phase ⇒ resists
-
-The repaired claim says that the carrier decides, whatever the kind.
-
-    visible-continuous-survives   the mean signature of x_c stands above the floor ⇒ does not resist
+The law says that the kind of a variable decides its fate, so a winding number should not save a continuous one. The
+repair says that the carrier decides, whatever the kind.
 """
 
-from hypothesis import given
-
-from adversarial_substrates.spec import Spec
-from falsifiers.harness.claim_tests import SearchTest, claims_of, known_substrates, searches
-from falsifiers.harness.law_tests import LawTest
-
-CLAIMS = claims_of("hidden_topological_encoding")
+from falsifiers.properties import AnySpec, Substrates, claim
+from law_core.claims.floor_words import visible
+from law_core.claims.words import encoded, readable, resists
 
 
-@searches(CLAIMS)
-def test_encoding_decides_the_continuous(search: SearchTest) -> None:
-    @given(search.specs)
-    def magnitude_behaves_as_claimed(spec: Spec) -> None:
-        search.judge(spec)
+@claim(
+    "encoded-continuous-resists",
+    "readable and encoded ⇒ resists (§5.2)",
+    given=Substrates(needs=("cont",), averaging=True, encoded=True, smeared=("cont",), spared=("disc",)),
+)
+def test_encoded_continuous_resists(spec: AnySpec) -> None:
+    """An x_c that would wash out as a phase also washes out when an integer invariant carries it."""
+    spec.assume(readable & encoded)
+    spec.expect(resists)
 
-    search.run(magnitude_behaves_as_claimed)
 
-
-@known_substrates(CLAIMS)
-def test_encoding_decides_the_continuous_on(check: LawTest) -> None:
-    check()
+@claim(
+    "visible-continuous-survives",
+    "x_c's mean signature stands above the floor, however it is encoded ⇒ does not resist",
+    given=Substrates(needs=("cont",)),
+    repair=True,
+)
+def test_visible_continuous_survives(spec: AnySpec) -> None:
+    """An x_c that moves the shadow by more than the noise and the ensemble's scatter can be read."""
+    spec.assume(visible)
+    spec.expect(~resists)

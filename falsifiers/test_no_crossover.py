@@ -1,32 +1,31 @@
 """§5.3. As the spread grows, does the continuous variable fade while the discrete one stays?
 
-A violation names the half that failed: the continuous survives, the discrete decays, or both.
-
-    crossover         x_d is stable and x_c is lossy in one sub-unit         ⇒ resists and determined
-
-The repaired claim places both variables against the floor.
-
-    floor-crossover   x_c is buried in it and the classes stand clear of it  ⇒ resists and determined
+That is the crossover. A violation names the half that failed: the continuous survives, the discrete decays, or both.
 """
 
-from hypothesis import given
-
-from adversarial_substrates.spec import Spec
-from falsifiers.harness.claim_tests import SearchTest, claims_of, known_substrates, searches
-from falsifiers.harness.law_tests import LawTest
-
-CLAIMS = claims_of("no_crossover")
+from falsifiers.properties import AnySpec, Substrates, claim
+from law_core.claims.floor_words import faint, fine_grained, separated
+from law_core.claims.words import crosses_over, lossy, readable, stable
 
 
-@searches(CLAIMS)
-def test_crossover(search: SearchTest) -> None:
-    @given(search.specs)
-    def curves_cross(spec: Spec) -> None:
-        search.judge(spec)
+@claim(
+    "crossover",
+    "readable, stable and lossy ⇒ resists and determined (§5.3)",
+    given=Substrates(needs=("cont", "disc"), averaging=True, smeared=("cont",), spared=("disc",)),
+)
+def test_crossover(spec: AnySpec) -> None:
+    """If the spread leaves one sub-unit its class and blurs its x_c, the average keeps x_d and loses x_c."""
+    spec.assume(readable & stable & lossy)
+    spec.expect(crosses_over)
 
-    search.run(curves_cross)
 
-
-@known_substrates(CLAIMS)
-def test_crossover_on(check: LawTest) -> None:
-    check()
+@claim(
+    "floor-crossover",
+    "x_c is faint on a fine-grained floor and the classes stand clear of it ⇒ resists and determined",
+    given=Substrates(needs=("cont", "disc"), smeared=("cont",), spared=("disc",)),
+    repair=True,
+)
+def test_floor_crossover(spec: AnySpec) -> None:
+    """The crossover happens where x_c sinks under the noise and the ensemble's scatter, and the classes do not."""
+    spec.assume(fine_grained & faint & separated)
+    spec.expect(crosses_over)

@@ -6,6 +6,7 @@ All of it runs on the optics of S2, and all of it is a forward model.
 from dataclasses import replace
 from functools import partial
 
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.law_tests import LawTest, each_of
 from falsifiers.harness.session import law_session
 from law_core.checks import Answer, Check, checks_of
@@ -27,7 +28,7 @@ def _reproduces(lam: float) -> Answer:
 
 
 def _corona_checks() -> list[Check]:
-    checks = checks_of(STUDY, refits="last" if law_session().deep else "none")
+    checks = checks_of(STUDY, claims=CLAIMS.values(), refits="last" if law_session().deep else "none")
     if law_session().deep:
         return checks
     # The gate fits the probes only at the two ends of the grid, so the curve that it reports is the ideal reader's.

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.law_tests import LawTest, each_of
 from falsifiers.harness.session import law_session
 from law_core.catalogue import PORTFOLIO
@@ -30,6 +31,8 @@ if law_session().deep:
     def test_more_spread_lowers_cont_and_spares_disc(check: LawTest) -> None:
         check()
 
-    @each_of((check for study in STUDIES.values() for check in checks_of(study, ["ideal"])), "portfolio")
+    @each_of(
+        (check for study in STUDIES.values() for check in checks_of(study, ["ideal"], CLAIMS.values())), "portfolio"
+    )
     def test_row_under_the_gates_and_claims(check: LawTest) -> None:
         check()

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from pydantic import JsonValue
 
 from law_core import audits, gates, voids
-from law_core.claims import CLAIMS, Claim, Outcome, judge
+from law_core.claims import Claim, Outcome, judge
 from law_core.claims.claim import outcome_of
 from law_core.findings import Finding
 from law_core.readers import READERS, ReaderName
@@ -88,7 +88,7 @@ class Check:
 def checks_of(
     study: Study,
     readers: Sequence[ReaderName] = READERS,
-    claims: Iterable[Claim] | None = None,
+    claims: Iterable[Claim] = (),
     refits: Refits = "last",
 ) -> list[Check]:
     """Cells first: they are the slow part, and the other checks reuse them. Nothing is measured yet."""
@@ -110,7 +110,7 @@ def checks_of(
         checks += [Check("audit", substrate.name, "k_sweep", partial(_k_sweep, study, r), r) for r in readers]
     checks += [
         Check("claim", substrate.name, claim.id, partial(_claim, study, claim))
-        for claim in (CLAIMS.values() if claims is None else claims)
+        for claim in claims
         if claim.reader in readers
     ]
     return [replace(check, study=study, about=about) for check in checks]

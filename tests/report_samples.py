@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from adversarial_substrates.ledger import PACKAGED, Ledger
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.expectations import expectation, result_of
 from falsifiers.harness.recorded.checking import check_data
 from falsifiers.harness.report.assemble import assemble
 from falsifiers.harness.report.schema import CheckReport, ClaimReport, PortfolioRow, Report, SubstrateReport, Verdicts
 from law_core import Substrate
 from law_core.checks import checks_of
-from law_core.claims import CLAIMS
 from law_core.protocol import Protocol
 from law_core.samples import ShadowSample
 from law_core.study import Study

@@ -6,7 +6,7 @@ from adversarial_substrates.hunt.quarry import Quarry
 from benchmarks import goals, hunt_rare, interfaces
 from benchmarks.measuring import ROOT
 from benchmarks.teeth import FAULTS, planted
-from law_core.claims import CLAIMS
+from falsifiers.catalogue import CLAIMS
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)

@@ -6,8 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from falsifiers.catalogue import CLAIMS
 from law_core import InvalidInput, Protocol, Substrate
-from law_core.claims import CLAIMS, Claim, Judgement, Trial, floor_words, judge, repaired, screen_and_confirm, words
+from law_core.claims import Claim, Judgement, Trial, floor_words, judge, screen_and_confirm, words
 from law_core.claims.claim import confirm, screen
 from law_core.findings import Finding
 from law_core.ideal.effort import CONFIRM, SCREEN
@@ -308,7 +309,7 @@ def test_repaired_premises_give_their_numbers():
 
 
 @pytest.mark.parametrize(
-    "claim", [claim for claim in repaired.CLAIMS if not claim.single_unit], ids=lambda claim: claim.id
+    "claim", [claim for claim in CLAIMS.values() if claim.repair and not claim.single_unit], ids=lambda claim: claim.id
 )
 def test_a_repaired_premise_reads_no_shadow_and_is_undecided_without_moments(claim):
     blind = SimpleNamespace(substrate=carrying(), protocol=Protocol((0, 2)), signature=lambda lam: None)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from adversarial_substrates.ledger import PACKAGED, Ledger, LedgerFile, bank
 from adversarial_substrates.spec import Channel, Spec
+from falsifiers.catalogue import CLAIMS
 from law_core import InvalidInput
-from law_core.claims import CLAIMS
 from law_core.documents import write_text
 from law_core.paper.slate import RECEIPT_PATH
 from law_core.receipt import Receipt

@@ -1,5 +1,6 @@
 import json
 
+import hypothesis
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -8,11 +9,11 @@ from hypothesis import strategies as st
 from adversarial_substrates.build import build, twin_of
 from adversarial_substrates.grammar.carriers import CARRIERS
 from adversarial_substrates.grammar.spreads import ACTIONS
-from adversarial_substrates.sampling import batches
+from adversarial_substrates.sampling import search_settings
 from adversarial_substrates.shrinking import shrink
 from adversarial_substrates.spec import Channel, Spec
 from adversarial_substrates.strategies import specs, specs_for
-from law_core.claims import CLAIMS
+from falsifiers.catalogue import CLAIMS
 from law_core.claims.claim import confirm, screen
 from law_core.inspection import vet
 from law_core.populations import POPULATIONS
@@ -27,7 +28,7 @@ def draw(strategy, examples, seed):
     def collect(spec):
         drawn.append(spec)
 
-    batches(collect, examples)(seed)
+    hypothesis.seed(seed)(search_settings(examples)(collect))()
     return drawn
 
 

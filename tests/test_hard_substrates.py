@@ -6,8 +6,9 @@ from scipy import stats
 
 from adversarial_substrates.build import build
 from adversarial_substrates.spec import Channel, Spec
+from falsifiers.catalogue import CLAIMS
 from law_core import Protocol, Substrate
-from law_core.claims import CLAIMS, Trial
+from law_core.claims import Trial
 from law_core.ideal.effort import CONFIRM
 from law_core.store import Store
 

@@ -50,7 +50,7 @@ def test_a_closed_pipe_does_not_cost_the_reports(folder, tmp_path):
 
 
 def test_one_claim_under_two_names_is_refused(tmp_path, capsys):
-    (tmp_path / "alias.py").write_text("from law_core.claims import CLAIMS\nsame = CLAIMS['crossover']")
+    (tmp_path / "alias.py").write_text("from falsifiers.catalogue import CLAIMS\nsame = CLAIMS['crossover']")
     assert hunt("crossover", "alias.py:same", "lossy-resists", "--examples", 1, "--jobs", 1) == 2
     assert "the same claim" in capsys.readouterr().err
 

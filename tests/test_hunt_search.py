@@ -19,7 +19,8 @@ from adversarial_substrates.hunt.tally import rate_bound
 from adversarial_substrates.sampling import independent_draws
 from adversarial_substrates.shrinking import CLEAR_MARGIN
 from adversarial_substrates.spec import Channel, Spec
-from law_core.claims import CLAIMS, Judgement
+from falsifiers.catalogue import CLAIMS
+from law_core.claims import Judgement
 from law_core.claims.claim import confirm
 from law_core.findings import Finding, fact
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, settings
 from own_substrates import QUICK, phase
 from sklearn.linear_model import LinearRegression
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from adversarial_substrates.search import Budget, Search
+from adversarial_substrates.search import Search, SearchBudget
 from adversarial_substrates.strategies import specs_for
 from falsifiers import check
 from law_core import InvalidInput, Substrate
@@ -25,13 +25,8 @@ def searched(seed):
     claim = Claim(
         "any", "", lambda trial: fact(True, names.append(trial.substrate.name) or ""), lambda _: fact(True, "")
     )
-    search = Search(claim, specs_for(claim), Budget(in_scope=60, examples=60), seed, Store())
-
-    @given(search.specs)
-    def attempt(spec):
-        search.judge(spec)
-
-    search.run(attempt)
+    search = Search(claim, specs_for(claim), SearchBudget(in_scope=60, examples=60), seed, Store())
+    search.run()
     return names
 
 
@@ -45,7 +40,6 @@ def test_a_search_follows_its_seed_and_no_hypothesis_profile():
     finally:
         settings.load_profile("before")
     assert same == plain
-    # More than one batch, though each starts with the same simplest example.
     assert len(set(plain)) == 60
     assert len(set(plain) & set(other)) < 30
 

@@ -16,10 +16,10 @@ from adversarial_substrates.grammar.mixing import MIXINGS
 from adversarial_substrates.grammar.spreads import ACTIONS
 from adversarial_substrates.ledger import PACKAGED, Ledger, LedgerFile
 from adversarial_substrates.spec import Channel, Spec
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.report import schema, wording
 from falsifiers.harness.report.summary import summary
 from law_core import verdicts
-from law_core.claims import CLAIMS
 from law_core.populations import POPULATIONS
 
 

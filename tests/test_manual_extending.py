@@ -3,7 +3,6 @@
 import json
 import shlex
 import shutil
-import textwrap
 
 import manual
 import pytest
@@ -45,9 +44,7 @@ def test_a_carrier_is_drawn_measured_and_described(checkout):
 
 
 def test_a_claim_is_listed_searched_and_held_against_the_slate(checkout):
-    file, entry = checkout / "law_core/claims/worded.py", manual.block("docs/extending.md", "Claim(")
-    entry = textwrap.indent(f"{entry.strip()},\n", "    ")
-    file.write_text(file.read_text("utf-8").replace("CLAIMS = (\n", f"CLAIMS = (\n{entry}"), "utf-8")
+    append(checkout / "falsifiers/test_discrete_unstable.py", manual.block("docs/extending.md", "@claim("))
     [claims] = manual.run("python -m falsifiers claims", checkout)
     assert ["stable-discrete-outlasts", "stands"] in [line.split()[:2] for line in claims.splitlines()]
 

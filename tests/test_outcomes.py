@@ -312,18 +312,13 @@ def test_a_module_that_cannot_be_collected_leaves_the_run_incomplete(run, pytest
 
 def test_a_search_that_decides_nothing_is_red(pytester):
     pytester.makepyfile("""
-        from hypothesis import given
-        from falsifiers.harness.claim_tests import searches
+        from falsifiers import claim_checks
         from law_core.claims import Claim
         from law_core.findings import Finding
 
-        @searches([Claim("vague", "", lambda trial: Finding(True, 1, ""), lambda trial: Finding(None, 0, ""))])
-        def test_it(search):
-            @given(search.specs)
-            def attempt(spec):
-                search.judge(spec)
-
-            search.run(attempt)
+        @claim_checks(Claim("vague", "", lambda trial: Finding(True, 1, ""), lambda trial: Finding(None, 0, "")))
+        def test_it(check):
+            check()
     """)
     result = pytester.runpytest_inprocess(*PLUGIN)
     assert result.ret == 1

@@ -50,8 +50,8 @@ def test_each_gets_its_own_measurement_and_a_repeat_is_shown_once(tmp_path):
     Spec(continuous=Channel(carrier="position", points=2), k=2).save(found)
     shutil.copy(BANKED, again)
     checks = [
-        samples.check("search", CLAIM, "search", f"a counterexample\n  measured:  by search\n  spec:      {found}"),
-        samples.check("replay", CLAIM, BANKED.stem, f"{describe.sentence(Spec.load(BANKED))} by replay"),
+        samples.check(kind, CLAIM, key, "in full").model_copy(update={"spec": str(path), "measured": f"by {kind}"})
+        for kind, key, path in [("search", "search", found), ("replay", BANKED.stem, BANKED)]
     ]
     report = samples.refuted(CLAIM, BANKED, found, again).model_copy(update={"checks": checks})
     assert [example.evidence for example in counterexamples_of(CLAIM, report)] == ["by replay", "by search"]

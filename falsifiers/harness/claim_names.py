@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness import user_code
-from law_core.claims import CLAIMS, Claim, Trial
+from law_core.claims import Claim, Trial
 from law_core.errors import InvalidInput, at_most, blaming
 from law_core.findings import Finding
 

@@ -1,129 +1,95 @@
-"""The three tests of a claim: search for a counterexample, replay the banked ones, try the paper's legs."""
+"""The tests of a claim: search for a counterexample, replay the banked ones, and try the paper's legs."""
 
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
 import pytest
-from hypothesis import given
-from hypothesis.errors import Unsatisfiable
 from hypothesis.strategies import SearchStrategy
+from pydantic import JsonValue
 
 from adversarial_substrates import describe
 from adversarial_substrates.build import build
 from adversarial_substrates.ledger import CONSTRUCTED
-from adversarial_substrates.search import COUNTS, LEAST_IN_SCOPE, Budget, Search
+from adversarial_substrates.search import LEAST_IN_SCOPE, Counterexample, Search, SearchBudget
 from adversarial_substrates.shrinking import shrink
 from adversarial_substrates.spec import Spec
 from adversarial_substrates.strategies import specs_for
-from falsifiers.harness.law_tests import LawTest, each_of, marks_for
+from falsifiers.catalogue import CLAIMS
+from falsifiers.harness.law_tests import LawTest, Violation, marks_for, parameters
 from falsifiers.harness.session import law_session
 from law_core.checks import Answer, Check, checks_of
-from law_core.claims import CLAIMS, Claim
-from law_core.claims.claim import confirm
+from law_core.claims import Claim, confirm
 from law_core.errors import InvalidInput
 from law_core.paper.slate import SLATE
 from law_core.store import state_folder
 
-GATE_BUDGET = Budget(in_scope=40, examples=2000)
-DEEP_BUDGET = Budget(in_scope=1000, examples=25_000)
+GATE_BUDGET = SearchBudget(in_scope=40, examples=2000)
+DEEP_BUDGET = SearchBudget(in_scope=1000, examples=25_000)
 # Each substrate in scope costs seconds of probe fits.
-PROBES_BUDGET = Budget(in_scope=LEAST_IN_SCOPE, examples=500)
-
-
-def claims_of(module: str) -> list[Claim]:
-    return [claim for claim in CLAIMS.values() if claim.module == module]
+PROBES_BUDGET = SearchBudget(in_scope=LEAST_IN_SCOPE, examples=500)
 
 
 class SearchTest:
-    """The `search` that a test receives: `specs` to draw from, `judge` for each, and `run` for the verdict."""
+    """The `check` of a claim's search."""
 
     def __init__(self, claim: Claim, specs: SearchStrategy[Spec]) -> None:
         self._session = session = law_session()
         budget = PROBES_BUDGET if claim.reader == "frozen" else DEEP_BUDGET if session.deep else GATE_BUDGET
-        self._new_search = partial(Search, claim, specs, budget, session.seed, session.fits)
-        self._search, self.specs = self._new_search(), specs
+        self.search = Search(claim, specs, budget, session.seed, session.fits)
         self.check = Check("search", claim.id, "search", self._answer)
-
-    def judge(self, spec: Spec) -> None:
-        self._search.judge(spec)
+        self._found: Counterexample | None = None
 
     def __call__(self) -> None:
-        """The whole search, for a test that only calls its `check`."""
         __tracebackhide__ = True
-
-        @given(self.specs)
-        def claim_holds(spec: Spec) -> None:
-            self.judge(spec)
-
-        self.run(claim_holds)
-
-    def run(self, test: Callable[[], None]) -> None:
-        __tracebackhide__ = True
-        record = LawTest(replace(self.check, answer=partial(self._search_with, test)), self._session)()
+        try:
+            record = LawTest(self.check, self._session)()
+        except Violation as violation:
+            for note in getattr(self._found, "__notes__", ()):
+                violation.add_note(note)
+            raise
         if record.outcome == "undecided":
             pytest.fail(record.evidence, pytrace=False)
 
-    def _search_with(self, test: Callable[[], None]) -> Answer:
-        # A rerun must start afresh, or it would meet only specs that it has seen and stop. A find is never dropped.
-        if not self._search.counterexample:
-            self._search = self._new_search()
-        try:
-            self._search.run(test)
-        except Unsatisfiable:
-            raise InvalidInput("the strategy rejected every draw. Loosen its filters.") from None
-        except InvalidInput as error:
-            if not self._search.counterexample:
-                raise
-            raise InvalidInput(f"{error}\nBefore that, the search found {self._answer().evidence}") from error
-        return self._answer()
-
     def _answer(self) -> Answer:
-        search = self._search
-        data = {"says": search.claim.says, **{name: getattr(search, name) for name in COUNTS}}
-        tried = f"{search.in_scope} of {search.examples} substrates were in scope"
-        if search.counterexample:
-            evidence, paths = self._report_counterexample()
-            return Answer("violated", evidence, {**data, "counterexamples": list(paths)})
-        if search.in_scope - search.undecided < LEAST_IN_SCOPE:
-            return Answer(
-                "undecided",
-                f"{tried} and {search.undecided} of them undecided; a search must decide {LEAST_IN_SCOPE}",
-                data,
-            )
+        # A rerun never drops a find.
+        self._found = self._found or self.search.run()
+        counts = self.search.counts
+        data: dict[str, JsonValue] = {"says": self.search.claim.says, **counts}
+        tried = f"{counts['in_scope']} of {counts['examples']} substrates were in scope"
+        if self._found:
+            return self._violated(self._found, data)
+        if counts["in_scope"] - counts["undecided"] < LEAST_IN_SCOPE:
+            why = f"{tried} and {counts['undecided']} of them undecided; a search must decide {LEAST_IN_SCOPE}"
+            return Answer("undecided", why, data)
         return Answer("holds", f"{tried}, and none was confirmed to break the claim", data)
 
-    def _report_counterexample(self) -> tuple[str, list[str]]:
-        search, claim = self._search, self._search.claim
-        assert search.counterexample
-        spec, judgement = search.counterexample
+    def _violated(self, found: Counterexample, data: dict[str, JsonValue]) -> Answer:
+        search, claim, spec, judgement = self.search, self.search.claim, found.spec, found.judgement
         if self._session.ledger.standing(claim.id) == "stands":
             # A user's claim may raise on a simpler spec, which must not cost the find.
             with suppress(InvalidInput):
                 spec, judgement = shrink(claim, spec, judgement, search.protocol, search.fits)
-        path = state_folder(self._session.root) / "finds" / claim.id / f"{spec.name}.json"
-        named = claim.id if claim.id in CLAIMS else "FILE.py:NAME"
-        try:
-            spec.save(path)
-            saved, paths = (
-                f"{path}\n  bank it:   shadowlaw bank {shlex.quote(str(path))} --claim {named}",
-                [str(path)],
-            )
-        except InvalidInput as error:
-            # With nowhere to save it, the find lives on in the message.
-            saved, paths = f"{spec.model_dump_json()} ({error})", []
         lines = [
             f"a confirmed counterexample to “{claim.says}”",
             f"  substrate: {describe.sentence(spec)}",
             f"  sub-unit:  {describe.formula(spec)}",
             f"  measured:  {judgement.evidence}",
-            f"  spec:      {saved}",
+            f"  paste it:  @example(spec={describe.code(spec)})",
         ]
-        return "\n".join(lines), paths
+        path = state_folder(self._session.root) / "finds" / claim.id / f"{spec.name}.json"
+        try:
+            spec.save(path)
+        except InvalidInput as error:
+            # With nowhere to save it, the find lives on in the message.
+            return Answer("violated", "\n".join([*lines, f"  spec:      {spec.model_dump_json()} ({error})"]), data)
+        named = claim.id if claim.id in CLAIMS else "FILE.py:NAME"
+        lines += [f"  spec:      {path}", f"  bank it:   shadowlaw bank {shlex.quote(str(path))} --claim {named}"]
+        return Answer("violated", "\n".join(lines), {**data, "spec": str(path), "measured": judgement.evidence})
 
 
 def search_parameters(claims: Iterable[Claim], *parts: str, specs: SearchStrategy[Spec] | None = None) -> list[Any]:
@@ -131,19 +97,14 @@ def search_parameters(claims: Iterable[Claim], *parts: str, specs: SearchStrateg
     return [pytest.param(test, id=f"search-{test.check.subject}", marks=marks_for(test.check, parts)) for test in tests]
 
 
-def searches(claims: Sequence[Claim]) -> pytest.MarkDecorator:
-    """One search per claim. A claim that needs the slow probes is searched in the deep profile only."""
-    affordable = [claim for claim in claims if claim.reader == "ideal" or law_session().deep]
-    return pytest.mark.parametrize("search", search_parameters(affordable, "falsifier"))
-
-
 def _replay(claim: Claim, path: Path) -> Answer:
     spec = Spec.load(path)
     judgement = confirm(claim, build(spec), fits=law_session().fits)
-    evidence = f"{describe.sentence(spec)} {judgement.evidence}"
+    measured = judgement.evidence
     if law_session().ledger.is_constructed(claim.id, path):
-        evidence += f". This substrate was {CONSTRUCTED}"
-    return Answer(judgement.outcome, evidence, {"says": claim.says, "spec": str(path)})
+        measured += f". This substrate was {CONSTRUCTED}"
+    data = {"says": claim.says, "spec": str(path), "measured": measured}
+    return Answer(judgement.outcome, f"{describe.sentence(spec)} {measured}", data)
 
 
 def replay_checks(claims: Sequence[Claim]) -> list[Check]:
@@ -154,9 +115,29 @@ def replay_checks(claims: Sequence[Claim]) -> list[Check]:
     ]
 
 
-def known_substrates(claims: Sequence[Claim]) -> pytest.MarkDecorator:
-    """Each claim on its banked counterexamples, and on each of the paper's five legs."""
-    legs = [
-        check for leg in SLATE for check in checks_of(law_session().slate(leg), claims=claims) if check.kind == "claim"
-    ]
-    return each_of([*replay_checks(claims), *legs], "falsifier")
+def falsifier_parameters(claim: Claim) -> list[Any]:
+    """All the tests of a built-in claim. One that needs the slow probes is searched in the deep profile only."""
+    searched = [claim] if claim.reader == "ideal" or law_session().deep else []
+    on_legs = (check for leg in SLATE for check in checks_of(law_session().slate(leg), claims=[claim]))
+    known = [*replay_checks([claim]), *(check for check in on_legs if check.kind == "claim")]
+    return [*search_parameters(searched, "falsifier"), *parameters(known, "falsifier")]
+
+
+def show_to_hypothesis(items: Sequence[pytest.Function]) -> None:
+    """Make the search among one function's tests a Hypothesis test, which gets its statistics and its `@example`s."""
+    checks = [item.callspec.params.get("check") for item in items]
+    if any(isinstance(check, SearchTest) for check in checks):
+        for item, check in zip(items, checks, strict=True):
+            function, item.obj = item.obj, _without_examples(item.obj)
+            if isinstance(check, SearchTest):
+                check.search = replace(check.search, like=function)
+                vars(item.obj).update(vars(check.search.test))
+
+
+def _without_examples(function: Callable[..., object]) -> Callable[..., object]:
+    @wraps(function, updated=())
+    def test(**arguments: object) -> object:
+        __tracebackhide__ = True
+        return function(**arguments)
+
+    return test

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from falsifiers.catalogue import CLAIMS
 from law_core.checks import Answer, Check, Refits, checks_of
 from law_core.claims import Claim
 from law_core.documents import Model
@@ -75,7 +76,7 @@ def plan(study: Study, reader: ReaderChoice, claims: Sequence[Claim] | None, ref
             )
     return [
         replace(check, answer=partial(_same_in_every_process, study, check.answer))
-        for check in checks_of(study, readers, claims, refits)
+        for check in checks_of(study, readers, CLAIMS.values() if claims is None else claims, refits)
     ]
 
 

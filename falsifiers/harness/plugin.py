@@ -39,7 +39,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("shadowlaw").addoption
     add("--law-profile", choices=("gate", "deep"), default="gate", help="deep searches longer and refits every cell")
     add("--law-no-cache", action="store_true", help="fit every probe afresh")
-    add("--law-seed", type=int, default=0, metavar="N", help="seed of the searches (default 0)")
+    add("--law-seed", type=int, metavar="N", help="seed of the searches (default: --hypothesis-seed, or else 0)")
     add("--law-json", type=Path, metavar="FILE", help="write the report as JSON")
     add("--law-html", type=Path, metavar="FILE", help="write the report as one web page")
     add("--law-ledger", type=Path, metavar="FILE", help="use this ledger")
@@ -91,13 +91,23 @@ def pytest_configure_node(node: Any) -> None:
     node.workerinput["shadowlaw_run"] = str(node.config.stash[RUN_FOLDER] or "")
 
 
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if claim := getattr(metafunc.function, "law_claim", None):
+        from falsifiers.harness.claim_tests import falsifier_parameters
+
+        metafunc.parametrize("check", falsifier_parameters(claim))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_pycollect_makeitem() -> Generator[None, Any, Any]:
     # Later hooks never see the tests that a node id or --lf leaves out.
     made = yield
-    for item in made if isinstance(made, list) else ():
-        if isinstance(item, pytest.Item) and item.get_closest_marker(MARKER):
-            item.config.stash[DEFINED].add((item.path, item.nodeid))
+    items = [item for item in made if isinstance(item, pytest.Function)] if isinstance(made, list) else []
+    if law_tests := [item for item in items if item.get_closest_marker(MARKER)]:
+        from falsifiers.harness.claim_tests import show_to_hypothesis
+
+        show_to_hypothesis(law_tests)
+        law_tests[0].config.stash[DEFINED].update((item.path, item.nodeid) for item in law_tests)
     return made
 
 
@@ -157,7 +167,7 @@ class Controller:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
         option = self._config.option
-        if option.law_json or option.law_html or option.law_ledger or option.law_seed:
+        if option.law_json or option.law_html or option.law_ledger or option.law_seed is not None:
             from falsifiers.harness.session import vet_options
 
             vet_options(self._config)

@@ -11,11 +11,11 @@ from typing import Any
 from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.hunt.quarry import Quarry
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness import user_code
 from falsifiers.harness.claim_names import claims_named
 from falsifiers.harness.targets import file_of
 from law_core import thresholds
-from law_core.claims import CLAIMS
 from law_core.errors import InvalidInput
 from law_core.store import digest
 

@@ -14,6 +14,7 @@ from law_core.errors import InvalidInput, whole_number
 from law_core.paper.slate import slate_study
 from law_core.records import Record
 from law_core.store import Store, state_folder
+from law_core.streams import seed_from, spawned
 from law_core.study import Study
 from law_core.substrate import Substrate
 
@@ -22,7 +23,7 @@ class LawSession:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self.deep: bool = config.option.law_profile == "deep"
-        self.seed = whole_number("--law-seed", config.option.law_seed, 0, limits.MAX_SEED)
+        self.seed = _search_seed(config)
         # Under --pyargs pytest's root may be site-packages, where nothing must be written.
         self.root = config.rootpath if config.inipath and not config.option.pyargs else config.invocation_params.dir
         if folder := config.stash[plugin.RUN_FOLDER]:
@@ -57,6 +58,15 @@ class LawSession:
 
     def publish(self, record: Record) -> None:
         self._config.stash[plugin.OUTBOX].append(record)
+
+
+def _search_seed(config: pytest.Config) -> int:
+    """`--law-seed` is for the searches alone, so it wins over the seed of all the Hypothesis tests."""
+    if config.option.law_seed is not None:
+        return whole_number("--law-seed", config.option.law_seed, 0, limits.MAX_SEED)
+    # Hypothesis takes any text as a seed.
+    given = str(config.getoption("hypothesis_seed", None) or 0)
+    return int(given) if given.isdecimal() else seed_from(spawned(0, "hypothesis seed", given))
 
 
 _SESSION = pytest.StashKey[LawSession]()

@@ -1,9 +1,7 @@
-"""Claims about shadows. Each is written once; the test modules, the hunt and `check` all judge it."""
+"""What a claim about shadows is made of. The built-in claims are stated in the falsifier modules."""
 
-from law_core.claims import repaired, worded
-from law_core.claims.claim import Claim, Judgement, Outcome, judge, screen_and_confirm
+from law_core.claims.claim import Claim, Judgement, Outcome, confirm, judge, screen, screen_and_confirm
+from law_core.claims.predicates import Predicate
 from law_core.claims.trial import Trial
 
-CLAIMS: dict[str, Claim] = {claim.id: claim for claim in (*worded.CLAIMS, *repaired.CLAIMS)}
-
-__all__ = ["CLAIMS", "Claim", "Judgement", "Outcome", "Trial", "judge", "screen_and_confirm"]
+__all__ = ["Claim", "Judgement", "Outcome", "Predicate", "Trial", "confirm", "judge", "screen", "screen_and_confirm"]

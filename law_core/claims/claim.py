@@ -47,6 +47,9 @@ class Claim:
     # At risk mostly where the ensemble is small and the floor coarse. This too only guides the draws.
     coarse: bool = False
     reader: ReaderName = "ideal"
+    # A repair is an attempt to make the law quantitative, and not the paper's own claim.
+    repair: bool = False
+    # The falsifier that the claim belongs to, such as "no_crossover".
     module: str = ""
 
     def __post_init__(self) -> None:
@@ -62,7 +65,7 @@ class Claim:
                 raise InvalidInput(f"{self.id}: {name}={scores!r}. Give a tuple of 'cont' and 'disc'.")
         if set(self.smeared) & set(self.spared):
             raise InvalidInput(f"{self.id}: a variable cannot be both smeared and spared.")
-        for name in ("averaging", "encoded", "single_unit", "coarse"):
+        for name in ("averaging", "encoded", "single_unit", "coarse", "repair"):
             flag(f"{self.id}: {name}", getattr(self, name))
         if self.reader not in READERS:
             raise InvalidInput(f"{self.id}: reader={self.reader!r}. Give 'ideal' or 'frozen'.")

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from statistics import NormalDist
 
+from law_core.claims.predicates import Predicate
 from law_core.claims.trial import Trial
-from law_core.claims.word import Word
 from law_core.findings import Finding, all_of, any_of, compare
 from law_core.signature import linear, resolution
 from law_core.signature.moments import Signature, exclusion
@@ -60,7 +60,7 @@ def _grain(signature: Signature) -> Finding:
     return _relative("grain", signature.grain, FINE_GRAIN, at_least=False)
 
 
-@Word
+@Predicate
 def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) -> Finding:
     def stand_apart(signature: Signature) -> Finding:
         straight = linear.gap(signature)
@@ -73,7 +73,7 @@ def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) 
     return all_of(_at(trial, trial.protocol.lambdas[::-1], stand_apart), brief=True).named("separated")
 
 
-@Word
+@Predicate
 def merged(trial: Trial, slack: float = 1.0) -> Finding:
     def sink(signature: Signature) -> Finding:
         fine = _grain(signature)
@@ -92,7 +92,7 @@ def _share(share: float, threshold: float, *, at_least: bool) -> Finding:
     return _relative("share of x_c above the floor", share, threshold, at_least=at_least)
 
 
-@Word
+@Predicate
 def visible(trial: Trial, slack: float = 1.0) -> Finding:
     def stands_out(signature: Signature) -> Finding:
         share = linear.share(signature)
@@ -111,16 +111,16 @@ def _sunk(signature: Signature, allowed: float) -> Finding:
     return _share(share if share > allowed else resolution.at_most(signature).cont, allowed, at_least=False)
 
 
-@Word
+@Predicate
 def faded(trial: Trial) -> Finding:
     return _at_most_spread(trial, lambda signature: _sunk(signature.with_level_floor(), FAINT_SHARE)).named("faded")
 
 
-@Word
+@Predicate
 def faint(trial: Trial, slack: float = 1.0) -> Finding:
     return _at_most_spread(trial, lambda signature: _sunk(signature, slack * FAINT_SHARE)).named("faint")
 
 
-@Word
+@Predicate
 def fine_grained(trial: Trial) -> Finding:
     return _at_most_spread(trial, _grain).named("fine-grained")

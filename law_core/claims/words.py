@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from law_core import gates, thresholds
+from law_core.claims.predicates import Predicate
 from law_core.claims.trial import Trial
-from law_core.claims.word import Word
 from law_core.findings import Finding, all_of, fact
 from law_core.ideal.effort import CONFIRM
 from law_core.signature.injectivity import injectivity
@@ -14,38 +14,38 @@ from law_core.streams import seed_from, spawned
 PROBE_SHORTFALL = 0.05
 
 
-@Word
+@Predicate
 def readable(trial: Trial) -> Finding:
     return gates.readable(trial.ideal)
 
 
-@Word
+@Predicate
 def stable(trial: Trial) -> Finding:
     return gates.determined(trial.one_unit).named("stable")
 
 
-@Word
+@Predicate
 def unstable(trial: Trial) -> Finding:
     lam = trial.protocol.lambdas[-1]
     return trial.one_unit.compare("disc", lam, thresholds.DISC_UNSTABLE, at_least=False).named("unstable")
 
 
-@Word
+@Predicate
 def lossy(trial: Trial) -> Finding:
     return gates.halved(trial.ideal, trial.one_unit, "cont", trial.protocol.lambdas[-1]).named("lossy")
 
 
-@Word
+@Predicate
 def determined(trial: Trial) -> Finding:
     return gates.determined(trial.ideal).named("determined")
 
 
-@Word
+@Predicate
 def resists(trial: Trial) -> Finding:
     return gates.washed_out(trial.ideal).named("resistant")
 
 
-@Word
+@Predicate
 def crosses_over(trial: Trial) -> Finding:
     """Both halves are always measured, so that a failure can name each one that failed."""
     halves = {"the continuous survives": resists(trial), "the discrete decays": determined(trial)}
@@ -59,7 +59,7 @@ def crosses_over(trial: Trial) -> Finding:
     return all_of(halves.values())
 
 
-@Word
+@Predicate
 def encoded(trial: Trial) -> Finding:
     twin = trial.substrate.twin
     if twin is None:
@@ -68,22 +68,22 @@ def encoded(trial: Trial) -> Finding:
     return replace(finding, evidence=f"its twin is {finding.evidence}").named("encoded")
 
 
-@Word
+@Predicate
 def six_widths_apart(trial: Trial) -> Finding:
     return injectivity(trial.substrate, thresholds.INJECTIVE_NOISE_WIDTHS, uncrowded=False).named("six widths apart")
 
 
-@Word
+@Predicate
 def injective(trial: Trial, widths: float = thresholds.INJECTIVE_NOISE_WIDTHS) -> Finding:
     return injectivity(trial.substrate, widths).named("injective")
 
 
-@Word
+@Predicate
 def readable_from_one_unit(trial: Trial) -> Finding:
     return gates.readable(trial.one_unit)
 
 
-@Word
+@Predicate
 def readable_by_probes(trial: Trial) -> Finding:
     """A failure must be clear and, to be confirmed, must recur on a fresh seed."""
     seed = trial.protocol.seed

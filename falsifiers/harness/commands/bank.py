@@ -7,10 +7,11 @@ from adversarial_substrates.build import build
 from adversarial_substrates.hunt.folder import SHELVES
 from adversarial_substrates.ledger import PACKAGED, PROJECT_LEDGER, Ledger, bank, project_root
 from adversarial_substrates.spec import Spec
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.claim_names import claims_named
 from falsifiers.harness.cli import NOTHING_NEW
 from falsifiers.harness.report.paths import require_writable
-from law_core.claims import CLAIMS, Claim
+from law_core.claims import Claim
 from law_core.claims.claim import confirm
 from law_core.errors import InvalidInput
 from law_core.store import Store, state_folder

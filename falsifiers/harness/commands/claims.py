@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from adversarial_substrates.ledger import CONSTRUCTED, Ledger
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.cli import NOTHING_NEW
 from falsifiers.harness.report.plain_text import table
-from law_core.claims import CLAIMS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,10 +17,11 @@ def run(args: Namespace) -> int:
     ledger = Ledger.find(Path.cwd(), args.ledger)
     ids = list(dict.fromkeys([*CLAIMS, *ledger.content.claims]))
     rows = [
-        (claim_id, ledger.standing(claim_id), CLAIMS[claim_id].says if claim_id in CLAIMS else "a claim of your own")
+        (claim_id, ledger.standing(claim_id), *((claim.module, claim.says) if claim else ("", "a claim of your own")))
         for claim_id in ids
+        for claim in [CLAIMS.get(claim_id)]
     ]
-    print(*table([("claim", "standing", "says"), *rows]), sep="\n")
+    print(*table([("claim", "standing", "falsifier", "says"), *rows]), sep="\n")
     banked = [
         (
             claim_id,

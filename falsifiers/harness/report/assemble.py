@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from adversarial_substrates.ledger import Ledger
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.expectations import Result
 from falsifiers.harness.report.claims import claim_report
 from falsifiers.harness.report.schema import CheckReport, PortfolioRow, Report, Verdicts
 from falsifiers.harness.report.substrates import substrate_report
 from law_core import verdicts
 from law_core.catalogue import BUILT_IN
-from law_core.claims import CLAIMS
 from law_core.frozen.scores import Scores, library_versions
 from law_core.paper.slate import PHYSICAL, SYNTHETIC
 from law_core.readers import ReaderName
@@ -55,6 +55,7 @@ def assemble(
             key=result.record.key,
             status=result.status,
             expected_because=result.reason,
+            **{name: result.record.data[name] for name in ("spec", "measured") if "spec" in result.record.data},
         )
         for result in results
     ]

@@ -5,9 +5,9 @@ from typing import Any
 
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search import COUNTS
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.expectations import Result
 from falsifiers.harness.report.schema import ClaimReport
-from law_core.claims import CLAIMS
 
 
 def claim_report(claim_id: str, results: Sequence[Result], ledger: Ledger, *, lost_tests: bool = False) -> ClaimReport:
@@ -30,9 +30,6 @@ def claim_report(claim_id: str, results: Sequence[Result], ledger: Ledger, *, lo
         says=str(wordings[0]) if wordings else CLAIMS[claim_id].says if claim_id in CLAIMS else "",
         standing="refuted" if violations else "stands" if survived else "incomplete",
         **{name: counts.get(name, 0) for name in COUNTS},
-        counterexamples=[
-            *(str(record.data["spec"]) for record in replays if record.outcome == "violated"),
-            *counts.get("counterexamples", ()),
-        ],
+        counterexamples=[str(record.data["spec"]) for record in violations if "spec" in record.data],
         news=news,
     )

@@ -10,11 +10,11 @@ import numpy as np
 from adversarial_substrates import describe
 from adversarial_substrates.build import build
 from adversarial_substrates.spec import Spec
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.report import plots
 from falsifiers.harness.report.images import figure_uri
 from falsifiers.harness.report.paths import as_argument
 from falsifiers.harness.report.schema import Report
-from law_core.claims import CLAIMS
 from law_core.errors import InvalidInput
 from law_core.ideal.effort import SCREEN
 from law_core.ideal.reader import IdealReader
@@ -34,7 +34,7 @@ RADIANS_SHOWN = 25
 
 
 @dataclass(frozen=True)
-class Counterexample:
+class ShownCounterexample:
     """`remark` says why the spec or its plot is missing."""
 
     name: str
@@ -47,7 +47,7 @@ class Counterexample:
     remark: str = ""
 
 
-def counterexamples_of(claim_id: str, report: Report) -> list[Counterexample]:
+def counterexamples_of(claim_id: str, report: Report) -> list[ShownCounterexample]:
     # A search may find again what is already banked.
     paths: dict[str, Path] = {}
     for path in map(Path, report.claims[claim_id].counterexamples):
@@ -58,11 +58,11 @@ def counterexamples_of(claim_id: str, report: Report) -> list[Counterexample]:
     ]
 
 
-def _counterexample(claim_id: str, path: Path, evidence: str, *, sketched: bool) -> Counterexample:
+def _counterexample(claim_id: str, path: Path, evidence: str, *, sketched: bool) -> ShownCounterexample:
     try:
         spec = Spec.load(path)
     except InvalidInput as error:
-        return Counterexample(path.stem, evidence, _check_command(as_argument(path), claim_id), remark=str(error))
+        return ShownCounterexample(path.stem, evidence, _check_command(as_argument(path), claim_id), remark=str(error))
     sentence, file, substrate = describe.sentence(spec), f"{spec.name}.json", build(spec)
     plot = caption = remark = ""
     if not sketched:
@@ -74,8 +74,7 @@ def _counterexample(claim_id: str, path: Path, evidence: str, *, sketched: bool)
     brief = json.dumps({"version": spec.version, **spec.model_dump(exclude_defaults=True)})
     save = f"{shlex.join(['echo', brief])} > {shlex.quote(file)}"
     replay = f"{save}\n{_check_command(file, claim_id)}"
-    measured = evidence.removeprefix(sentence).strip()
-    return Counterexample(spec.name, measured, replay, sentence, describe.formula(spec), plot, caption, remark)
+    return ShownCounterexample(spec.name, evidence, replay, sentence, describe.formula(spec), plot, caption, remark)
 
 
 def _check_command(file: str, claim_id: str) -> str:
@@ -87,13 +86,10 @@ def _check_command(file: str, claim_id: str) -> str:
 def _evidence(path: Path, claim_id: str, report: Report) -> str:
     if hunt := report.claims[claim_id].hunt:
         return next((found.evidence for found in hunt.mechanisms if found.spec == str(path)), "")
-    for check in (check for check in report.checks if (check.subject, check.outcome) == (claim_id, "violated")):
-        if check.kind == "replay" and check.key == path.stem:
-            return check.evidence
-        if check.kind == "search" and path.name in check.evidence:
-            # The search's other lines repeat the spec, and name a file that only this machine has.
-            return check.evidence.partition("measured:")[2].partition("\n")[0] or check.evidence
-    return ""
+    checks = [check for check in report.checks if check.subject == claim_id]
+    # A report that has no `spec` fields still names a replay after its file.
+    own = (check for check in checks if check.spec == str(path) or (check.kind, check.key) == ("replay", path.stem))
+    return next((check.measured or check.evidence for check in own), "")
 
 
 def _affordable_rows(substrate: Substrate) -> int:

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.report import images, plots, wording
 from falsifiers.harness.report.counterexamples import counterexamples_of
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
 from law_core import thresholds
 from law_core.catalogue import BUILT_IN
-from law_core.claims import CLAIMS, repaired
 from law_core.paper.slate import PHYSICAL, SYNTHETIC
 from law_core.readers import READERS, ReaderName
 from law_core.recorded.result import RecordedResult
@@ -45,7 +44,7 @@ def render(report: Report) -> str:
         READERS=READERS,
         BUILT_IN_SUBSTRATES=BUILT_IN,
         BUILT_IN_CLAIMS=CLAIMS,
-        REPAIRS=[claim.id for claim in repaired.CLAIMS],
+        REPAIRS=[claim.id for claim in CLAIMS.values() if claim.repair],
     )
 
     checks_by_substrate: dict[str, list[CheckReport]] = defaultdict(list)
@@ -53,7 +52,7 @@ def render(report: Report) -> str:
     for check in report.checks:
         if check.kind in ABOUT_A_SUBSTRATE and check.subject in report.substrates:
             checks_by_substrate[check.subject].append(check)
-        elif not _has_own_section(check, report):
+        elif not _has_own_section(check):
             other_checks.append(check)
 
     substrates = report.substrates
@@ -83,11 +82,9 @@ def render(report: Report) -> str:
     )
 
 
-def _has_own_section(check: CheckReport, report: Report) -> bool:
-    if check.kind == "search" and (claim := report.claims.get(check.subject)):
-        # A find that could not be saved lives only in its evidence, which must then be shown.
-        return any(Path(path).name in check.evidence for path in claim.counterexamples)
-    return check.kind in ("regime", "intervention")
+def _has_own_section(check: CheckReport) -> bool:
+    # A find that could not be saved lives only in its evidence, which must then be shown.
+    return check.kind in ("regime", "intervention") or (check.kind == "search" and check.spec is not None)
 
 
 def _slate(report: Report) -> list[SlateRow]:

@@ -109,6 +109,9 @@ class CheckReport(Model):
     status: Status
     evidence: str
     expected_because: str | None = None
+    # For a search or a replay: the file of its spec, and what was measured on that substrate.
+    spec: str | None = None
+    measured: str | None = None
 
     @property
     def is_unanswered(self) -> bool:

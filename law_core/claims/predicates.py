@@ -1,0 +1,38 @@
+"""Predicates: statements about any substrate, which a trial turns into findings."""
+
+from collections.abc import Callable
+from functools import update_wrapper
+from typing import Any, NoReturn
+
+from law_core.claims.trial import Trial
+from law_core.errors import InvalidInput
+from law_core.findings import Finding, all_of, any_of
+
+Statement = Callable[[Trial], Finding]
+
+
+class Predicate:
+    """A function from a `Trial` to a `Finding` that joins with `&`, `|` and `~`.
+
+    The second of two predicates is measured only if the first leaves the answer open.
+    """
+
+    def __init__(self, measure: Callable[..., Finding]) -> None:
+        update_wrapper(self, measure)
+        self._measure = measure
+
+    def __call__(self, trial: Trial, *args: Any, **options: Any) -> Finding:
+        return self._measure(trial, *args, **options)
+
+    def __and__(self, other: Statement) -> "Predicate":
+        return Predicate(lambda trial: all_of(part(trial) for part in (self, other)))
+
+    def __or__(self, other: Statement) -> "Predicate":
+        return Predicate(lambda trial: any_of(part(trial) for part in (self, other)))
+
+    def __invert__(self) -> "Predicate":
+        return Predicate(lambda trial: ~self(trial))
+
+    def __bool__(self) -> NoReturn:
+        # As plain functions, `readable and stable` would silently be `stable`.
+        raise InvalidInput("`and`, `or` and `not` cannot join predicates. Write readable & stable, a | b or ~a.")
