@@ -4,19 +4,19 @@ from law_core.paper.corona import CORONA
 from law_core.paper.slate import SLATE
 from law_core.paper.synthetic import S0_V1
 from law_core.portfolio import aharonov_bohm, gate_zero, mesa, navier_stokes, sabra, syndrome, vortices
-from law_core.portfolio.row import Row
+from law_core.portfolio.system import System
 from law_core.substrate import Substrate
 
-PORTFOLIO: tuple[Row, ...] = (
-    aharonov_bohm.ROW,
-    syndrome.ROW,
-    vortices.ROW,
-    sabra.ROW,
-    navier_stokes.ROW,
-    mesa.ROW,
-    gate_zero.ROW,
+PORTFOLIO: tuple[System, ...] = (
+    aharonov_bohm.SYSTEM,
+    syndrome.SYSTEM,
+    vortices.SYSTEM,
+    sabra.SYSTEM,
+    navier_stokes.SYSTEM,
+    mesa.SYSTEM,
+    gate_zero.SYSTEM,
 )
 
 BUILT_IN: dict[str, Substrate] = {
-    substrate.name: substrate for substrate in (*SLATE, S0_V1, CORONA, *(row.substrate for row in PORTFOLIO))
+    substrate.name: substrate for substrate in (*SLATE, S0_V1, CORONA, *(system.substrate for system in PORTFOLIO))
 }

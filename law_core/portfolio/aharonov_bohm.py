@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from law_core.arrays import Array, Floats
-from law_core.portfolio.row import NOISE, Row, own_x_c
+from law_core.portfolio.system import NOISE, System, own_x_c
 from law_core.substrate import Substrate, Units
 
 # The interior is a bundle of thin flux tubes.
@@ -40,12 +40,16 @@ def flux_shares(tilt: Floats) -> Floats:
     return softmax(np.outer(TUBES.real, tilt), axis=0)
 
 
+def _tube_fluxes(units: Units) -> Floats:
+    return (flux_shares(own_x_c(units)) * units.x_d).T
+
+
 def _holonomies(units: Units) -> Floats:
     by_loop = np.array([tube_holonomies(*loop) for loop in LOOPS])
     return (by_loop @ flux_shares(own_x_c(units)) * units.x_d).T
 
 
-ROW = Row(
+SYSTEM = System(
     Substrate(
         "aharonov-bohm",
         _holonomies,
@@ -58,4 +62,5 @@ ROW = Row(
         formula="∮A·dl on four loops, for B ∝ exp((x_c + λξ)·x) with total flux x_d",
     ),
     paper="exact",
+    body=_tube_fluxes,
 )

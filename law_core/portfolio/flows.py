@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from law_core.arrays import Array, Floats
-from law_core.portfolio.row import NOISE, STAND_IN, Row, own_x_c, unit_rms
+from law_core.portfolio.system import NOISE, STAND_IN, System, own_x_c, real_coordinates
 from law_core.substrate import Substrate, Units
 
 
@@ -32,22 +32,34 @@ def snapshots(state: Array, advance: Callable[[Array], Array], discarded: int, k
     return np.concatenate(states[discarded:])
 
 
-def forced_flow(name: str, simulate: Callable[[], Array], reversal: Array, *, description: str, formula: str) -> Row:
-    """`simulate` gives complex modes, a row per snapshot; `reversal` multiplies them when the force changes sign."""
+def forced_flow(
+    name: str, simulate: Callable[[], Array], reversal: Array, seen: Array, *, description: str, formula: str
+) -> System:
+    """`simulate` gives all the complex modes, a row per snapshot, and the shadow has those that `seen` marks.
+
+    `reversal` multiplies the modes when the force changes sign.
+    """
+    modes = cache(simulate)
 
     @cache
-    def by_sign() -> Array:
-        modes = simulate()
-        both = np.array([modes * reversal, modes])
-        return unit_rms(np.concatenate([both.real, both.imag], axis=-1))
+    def seen_by_sign() -> Array:
+        both = real_coordinates(np.array([modes()[:, seen] * reversal[seen], modes()[:, seen]]))
+        unit_rms: Array = both / np.sqrt(np.mean(np.square(both)))
+        return unit_rms
+
+    def moments(units: Units) -> Array:
+        return units.rng.integers(len(modes()), size=len(units.x_d))
 
     def snapshot(units: Units) -> Array:
-        table = by_sign()
-        drawn: Array = table[(units.x_d > 0).astype(int), units.rng.integers(table.shape[1], size=len(units.x_d))]
+        drawn: Array = seen_by_sign()[(units.x_d > 0).astype(int), moments(units)]
         drawn *= np.exp2(own_x_c(units))[:, None]
         return drawn
 
-    return Row(
+    def whole_flow(units: Units) -> Array:
+        drawn = modes()[moments(units)] * np.where(units.x_d[:, None] > 0, 1, reversal)
+        return real_coordinates(drawn * np.exp2(own_x_c(units))[:, None])
+
+    return System(
         Substrate(
             name,
             snapshot,
@@ -58,5 +70,6 @@ def forced_flow(name: str, simulate: Callable[[], Array], reversal: Array, *, de
             formula=formula,
         ),
         paper="marginal",
+        body=whole_flow,
         caveat=STAND_IN,
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from law_core.arrays import Floats
 from law_core.portfolio.networks import Network, train
-from law_core.portfolio.row import NOISE, STAND_IN, Row, own_x_c
+from law_core.portfolio.system import NOISE, STAND_IN, System, own_x_c
 from law_core.substrate import Substrate, Units
 
 HIDDEN_UNITS = 8
@@ -24,7 +24,7 @@ def _hidden_layer(units: Units) -> Floats:
     return controller().hidden(np.column_stack([own_x_c(units), units.x_d]))
 
 
-ROW = Row(
+SYSTEM = System(
     Substrate(
         "gate-0",
         _hidden_layer,
@@ -37,5 +37,6 @@ ROW = Row(
         formula="tanh(W·(x_c + λξ, x_d) + b), trained to give sin(angle) + 0.3·direction",
     ),
     paper="null",
+    body=_hidden_layer,
     caveat=STAND_IN,
 )

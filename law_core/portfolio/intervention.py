@@ -1,62 +1,76 @@
-"""§4's registered prediction: raise a marginal body's spread, and cont falls while disc holds."""
+"""§4's registered prediction: raise a marginal body's spread, and cont falls while disc holds.
+
+Spread blurs x_c even in the bare map, which has no body, so a fall counts only by its excess over the bare map's.
+The bare map's fall is an integral. The body's lies between the differences of the ends of two of the ideal reader's
+intervals, and so needs an upper bound on cont at the raised spread: a reader who merely does badly there shows nothing.
+"""
 
 import numpy as np
 from scipy.special import softmax
 
 from law_core import gates, thresholds
 from law_core.checks import Answer
-from law_core.findings import Finding, all_of
-from law_core.portfolio.row import OWN_SPREAD, Row
+from law_core.findings import Finding, all_of, fact
+from law_core.ideal.reading import Reading
+from law_core.portfolio.system import OWN_SPREAD, System
 from law_core.readers import Interval
 from law_core.study import Study
-from law_core.substrate import Substrate
 
 PREDICTION = "cont falls, disc holds"
 QUADRATURE_POINTS = 1000
+# The chance that either interval of cont misses, and so that the interval of the excess does.
+ALPHA = 0.01
+# A difference of differences needs narrower intervals than a curve does.
+WIDTH = 0.01
+MOST_BLOCKS = 16
 
 
-def ceiling(substrate: Substrate, lam: float) -> float:
-    """The cont of a reader who is told every sub-unit's x_c + λξ, which is all that a row's shadow knows of x_c.
+def bare_cont(lam: float, k: int, noise: float) -> float:
+    """The best cont from the mean of k values of x_c + λξ, plus noise, for Gaussian ξ and x_c on [−1, 1]."""
+    error = np.sqrt(lam**2 / k + noise**2)
+    x = (2 * np.arange(QUADRATURE_POINTS) + 1) / QUADRATURE_POINTS - 1
+    shadows = np.linspace(-1 - 8 * error, 1 + 8 * error, QUADRATURE_POINTS)
+    joint = softmax(-0.5 * np.square((shadows[:, None] - x) / error))
+    return float(np.sum(np.square(joint @ x) / joint.sum(axis=1)) / x.var())
 
-    It bounds cont where a bank of many-featured shadows is too sparse to. For Gaussian ξ the mean is sufficient.
-    """
-    low, high = substrate.x_c or (0, 0)
-    error = lam / np.sqrt(substrate.k)
-    x = low + (np.arange(QUADRATURE_POINTS) + 0.5) / QUADRATURE_POINTS * (high - low)
-    told = np.linspace(low - 8 * error, high + 8 * error, QUADRATURE_POINTS)
-    joint = softmax(-0.5 * np.square((told[:, None] - x) / error))
-    chance = joint.sum(axis=1)
-    return float(np.sum(np.square(joint @ (x - x.mean())) / chance) / x.var())
+
+def excess_fall(before: Interval, after: Interval, control_fall: float) -> tuple[float, float]:
+    """The least and the most by which cont fell further than the control's."""
+    most_before, most_after = (1.0 if high is None else high for _, high in (before, after))
+    return before.low - most_after - control_fall, most_before - after.low - control_fall
 
 
 def _cont(study: Study, lam: float) -> Interval:
-    low, high = study.ideal.bracket("cont", lam)
-    return Interval(low, max(low, min(1.0 if high is None else high, ceiling(study.substrate, lam))))
+    reading = Reading(study.substrate, lam, study.substrate.k, study.ideal.effort, study.protocol.seed)
+    return reading.interval("cont", ALPHA / 2, WIDTH, MOST_BLOCKS)
 
 
-def falls(before: Interval, after: Interval) -> Finding:
-    gap = before.low - (1.0 if after.high is None else after.high)
-    rises = before.high is not None and after.low >= before.high
-    return Finding(True if gap > 0 else False if rises else None, gap, f"cont goes from {before} to {after}")
-
-
-def intervene(row: Row, study: Study) -> Answer:
-    """From the body's own spread to the end of the grid. Intervals are at 99%."""
-    raised = study.protocol.lambdas[-1]
-    cont = [_cont(study, lam) for lam in (OWN_SPREAD, raised)]
-    disc = [study.ideal.bracket("disc", lam) for lam in (OWN_SPREAD, raised)]
-    fall, hold = falls(*cont), gates.determined(study.ideal)
-    of_cont = {True: "cont falls", False: "cont stays", None: "cont undecided"}[fall.truth]
-    if fall.truth and cont[1].low > thresholds.CONT_RESISTS:
+def intervene(system: System, study: Study) -> Answer:
+    """From the body's own spread to the end of the grid. A control must agree with the integral: an excess of 0."""
+    substrate, spreads = study.substrate, (OWN_SPREAD, study.protocol.lambdas[-1])
+    before, after = (_cont(study, lam) for lam in spreads)
+    bare_before, bare_after = (bare_cont(lam, substrate.k, substrate.noise) for lam in spreads)
+    least, most = excess_fall(before, after, bare_before - bare_after)
+    evidence = (
+        f"from λ={spreads[0]:g} to λ={spreads[1]:g}, cont goes from {before} to {after} and the control's from "
+        f"{bare_before:.3f} to {bare_after:.3f}, so the fall beyond the control's is {least:+.3f} to {most:+.3f}"
+    )
+    fall = Finding(True if least > 0 else False if most < 0 else None, (least + most) / 2, evidence, most - least)
+    hold = gates.determined(study.ideal)
+    of_cont = {
+        True: "cont falls beyond the control",
+        False: "cont falls less than the control",
+        None: "no fall shown beyond the control",
+    }[fall.truth]
+    if fall.truth and after.low > thresholds.CONT_RESISTS:
         of_cont += " but survives"
     of_disc = {True: "disc holds", False: "disc decays", None: "disc undecided"}[hold.truth]
     answer = Answer.of(
-        all_of([fall, hold]),
-        paper=PREDICTION,
+        all_of([fall if system.paper else fact(fall.truth is None, evidence), hold]),
+        paper=PREDICTION if system.paper else "no prediction",
         measured=f"{of_cont}, {of_disc}",
-        caveat=row.caveat,
-        cont=[list(interval) for interval in cont],
-        disc=[list(interval) for interval in disc],
+        caveat=system.caveat,
+        control=system.paper is None,
+        excess=[least, most],
     )
-    moves = f"from λ={OWN_SPREAD:g} to λ={raised:g}, {fall.evidence} and disc from {disc[0]} to {disc[1]}"
-    return answer._replace(evidence=f"{moves}; {hold.evidence}")
+    return answer._replace(evidence=f"{evidence}; {hold.evidence}")

@@ -9,7 +9,7 @@ import numpy as np
 
 from law_core.arrays import Array, Floats
 from law_core.portfolio.networks import Network, train
-from law_core.portfolio.row import NOISE, STAND_IN, Row, own_x_c
+from law_core.portfolio.system import NOISE, STAND_IN, System, own_x_c
 from law_core.streams import spawned
 from law_core.substrate import Substrate, Units
 from law_core.threads import single_threaded
@@ -53,14 +53,18 @@ def _leading_components() -> tuple[Floats, Floats]:
     return mean, axes / np.std((hidden - mean) @ axes)
 
 
-def _components(units: Units) -> Floats:
+def _hidden_layer(units: Units) -> Floats:
     bearing = units.rng.uniform(-SECTOR, SECTOR, len(units.x_d))
     positions = units.x_d * np.exp2(own_x_c(units)) * np.exp(1j * bearing)
+    return climber().hidden(probe(positions))
+
+
+def _components(units: Units) -> Floats:
     mean, axes = _leading_components()
-    return (climber().hidden(probe(positions)) - mean) @ axes
+    return (_hidden_layer(units) - mean) @ axes
 
 
-ROW = Row(
+SYSTEM = System(
     Substrate(
         "mesa",
         _components,
@@ -72,5 +76,6 @@ ROW = Row(
         formula="3 principal components of 16 tanh units, at x_d·2^(x_c + λξ)·e^(iφ), φ ~ U[−60°, 60°]",
     ),
     paper="marginal",
+    body=_hidden_layer,
     caveat=STAND_IN,
 )

@@ -22,8 +22,8 @@ K_SQUARED = K_X**2 + K_Y**2
 RESOLVED = (np.maximum(K_X, np.abs(K_Y)) < POINTS / 3) & (K_SQUARED > 0)
 # The curl of the force, −4·cos(4y).
 FORCE = np.where((K_X == 0) & (np.abs(K_Y) == FORCED_MODE), -FORCED_MODE / 2, 0.0)
-# One of each conjugate pair, out to the forced mode.
-LOW = (K_SQUARED <= FORCED_MODE**2) & ((K_X > 0) | (K_Y > 0))
+# One of each conjugate pair.
+DISTINCT = RESOLVED & ((K_X > 0) | (K_Y > 0))
 
 _TO_VELOCITY = np.array([1j * K_Y, -1j * K_X])[:, None] / np.maximum(K_SQUARED, 1)
 _FROM_STRESSES = np.array([K_X * K_Y, K_X**2 - K_Y**2])[:, None] * RESOLVED
@@ -57,20 +57,21 @@ def random_flow(seed: int) -> Array:
     return flow
 
 
-def low_modes(seed: int = 0) -> Array:
+def velocity_modes(seed: int = 0) -> Array:
     """Velocity amplitudes of each snapshot, under each of the shifts that leave the force as it is.
 
     Without the shifts, a finite run's slow vortices would stay in the mean and pass for a signal.
     """
-    modes = snapshots(random_flow(seed), advance, discarded=75, kept=125)[:, LOW] / np.sqrt(K_SQUARED[LOW])
+    modes = snapshots(random_flow(seed), advance, discarded=75, kept=125)[:, DISTINCT] / np.sqrt(K_SQUARED[DISTINCT])
     along, across = (np.linspace(0, 2 * np.pi, count, endpoint=False) for count in (FORCED_MODE + 1, FORCED_MODE))
-    return np.concatenate([modes * shift(x, y)[LOW] for x in along for y in across])
+    return np.concatenate([modes * shift(x, y)[DISTINCT] for x in along for y in across])
 
 
-ROW = forced_flow(
+SYSTEM = forced_flow(
     "navier-stokes",
-    low_modes,
-    REVERSAL[LOW],
+    velocity_modes,
+    REVERSAL[DISTINCT],
+    K_SQUARED[DISTINCT] <= FORCED_MODE**2,
     description="The low modes of a Kolmogorov flow at Re = 40: x_c is log₂ of the velocity scale, "
     "x_d the sign of the force.",
     formula="2^(x_c + λξ)·û(k), |k| ≤ 4, at a random moment of the flow forced with x_d·sin(4y)",

@@ -38,10 +38,11 @@ def trajectory(seed: int = 0) -> Array:
     return snapshots(np.asfortranarray(start), advance, discarded=50, kept=150)
 
 
-ROW = forced_flow(
+SYSTEM = forced_flow(
     "sabra",
-    lambda: trajectory()[:, :SHADOW_SHELLS],
-    REVERSAL[:SHADOW_SHELLS],
+    trajectory,
+    REVERSAL,
+    np.arange(SHELLS) < SHADOW_SHELLS,
     description="The four lowest of 12 Sabra shells: x_c is log₂ of the velocity scale, x_d the sign of the force.",
     formula="2^(x_c + λξ)·u(n), n < 4, at a random moment of the flow forced with sign x_d",
 )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from law_core.arrays import Array, Indices
-from law_core.portfolio.row import NOISE, Row, own_x_c
+from law_core.portfolio.system import NOISE, System, own_x_c
 from law_core.substrate import Substrate, Units
 
 _PARITY = np.array([[1, 1, 0], [1, 0, 1], [0, 1, 1], [1, 1, 1]])
@@ -21,13 +21,22 @@ def received_words() -> Indices:
     return words
 
 
+def _secrets(units: Units) -> Array:
+    secrets: Array = (np.floor((own_x_c(units) + 1) / 2 * SECRETS) % SECRETS).astype(int)
+    return secrets
+
+
+def _words(units: Units) -> Array:
+    words: Array = received_words()[_secrets(units), units.x_d]
+    return words
+
+
 def _syndromes(units: Units) -> Array:
-    secret = (np.floor((own_x_c(units) + 1) / 2 * SECRETS) % SECRETS).astype(int)
-    syndromes: Array = (received_words() @ PARITY_CHECK.T % 2)[secret, units.x_d]
+    syndromes: Array = (received_words() @ PARITY_CHECK.T % 2)[_secrets(units), units.x_d]
     return syndromes
 
 
-ROW = Row(
+SYSTEM = System(
     Substrate(
         "syndrome",
         _syndromes,
@@ -40,4 +49,5 @@ ROW = Row(
         formula="H·(sG + e(x_d)) mod 2, s = ⌊8·(x_c + λξ + 1)⌋ mod 16",
     ),
     paper="exact",
+    body=_words,
 )

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft
 
 from law_core.arrays import Array, Floats
-from law_core.portfolio.row import NOISE, Row, own_x_c
+from law_core.portfolio.system import NOISE, System, own_x_c, real_coordinates
 from law_core.streams import spawned
 from law_core.substrate import Substrate, Units
 from law_core.threads import single_threaded
@@ -22,6 +22,8 @@ CHARGES = (-1, 1)
 LEVELS = np.linspace(-17, -12, 21)
 # Pixels from the axis, anticlockwise around the beam's bright ring.
 RING = np.array([(6, 0), (4, 4), (0, 6), (-4, 4), (-6, 0), (-4, -4), (0, -6), (4, -4)])
+# The body is the field at every fourth pixel each way, about half a waist apart.
+BODY_STRIDE = 4
 AXIS = (np.arange(PIXELS) - PIXELS // 2) * PIXEL
 
 
@@ -70,26 +72,39 @@ def on_ring(field: Array) -> Array:
 
 
 @cache
-def _exposures() -> Array:
-    """Intensity and neighbours' mutual coherence, by level, charge and atmosphere, in the ring's vacuum intensity."""
+def _simulation() -> tuple[Array, Array]:
+    """The exposures and the fields, by level, charge and atmosphere.
+
+    An exposure is the ring's intensity and its neighbours' mutual coherence, in the ring's vacuum intensity.
+    """
     with single_threaded():
         screens = np.array([phase_screens(spawned(0, "vortices", screen), ATMOSPHERES) for screen in range(SCREENS)])
     beams = np.array([beam(charge) for charge in CHARGES])[:, None]
-    rings = np.array([on_ring(propagate(beams, screens, 10**level)) for level in LEVELS])
+    fields = (propagate(beams, screens, 10**level) for level in LEVELS)
+    kept = [(on_ring(field), field[..., ::BODY_STRIDE, ::BODY_STRIDE].copy()) for field in fields]
+    rings, bodies = (np.array(parts) for parts in zip(*kept, strict=True))
     rings /= np.sqrt(np.mean(np.square(np.abs(on_ring(diffract(beams, PATH))))))
     coherence = np.roll(rings, -1, axis=-1) * rings.conj()
-    return np.concatenate([np.square(np.abs(rings)), coherence.real, coherence.imag], axis=-1)
+    return np.concatenate([np.square(np.abs(rings)), real_coordinates(coherence)], axis=-1), bodies
 
 
-def _exposure(units: Units) -> Array:
+def _draw(table: Array, units: Units) -> Array:
     # Rounding at random makes the mean vary smoothly between levels, while each sub-unit stays a simulated field.
     place = (own_x_c(units) - LEVELS[0]) / (LEVELS[1] - LEVELS[0]) + units.rng.random(len(units.x_c))
     level = place.clip(0, len(LEVELS) - 1).astype(int)
-    exposure: Array = _exposures()[level, (units.x_d > 0).astype(int), units.rng.integers(ATMOSPHERES, size=len(level))]
-    return exposure
+    drawn: Array = table[level, (units.x_d > 0).astype(int), units.rng.integers(ATMOSPHERES, size=len(level))]
+    return drawn
 
 
-ROW = Row(
+def _exposure(units: Units) -> Array:
+    return _draw(_simulation()[0], units)
+
+
+def _field(units: Units) -> Array:
+    return real_coordinates(_draw(_simulation()[1], units).reshape(len(units.x_d), -1))
+
+
+SYSTEM = System(
     Substrate(
         "vortices",
         _exposure,
@@ -100,5 +115,6 @@ ROW = Row(
         formula="|u_j|² and u_{j+1}·u_j* at 8 points of the bright ring, in one atmosphere of log₁₀ C_n² = x_c + λξ",
     ),
     paper="clean",
+    body=_field,
     caveat="A forward model, never an observation.",
 )
