@@ -3,7 +3,7 @@
 from law_core.paper.corona import CORONA
 from law_core.paper.slate import SLATE
 from law_core.paper.synthetic import S0_V1
-from law_core.portfolio import aharonov_bohm, gate_zero, mesa, navier_stokes, sabra, syndrome, vortices
+from law_core.portfolio import aharonov_bohm, navier_stokes, networks, sabra, syndrome, vortices
 from law_core.portfolio.system import System
 from law_core.substrate import Substrate
 
@@ -13,8 +13,8 @@ PORTFOLIO: tuple[System, ...] = (
     vortices.SYSTEM,
     sabra.SYSTEM,
     navier_stokes.SYSTEM,
-    mesa.SYSTEM,
-    gate_zero.SYSTEM,
+    networks.MESA,
+    networks.GATE_ZERO,
 )
 
 BUILT_IN: dict[str, Substrate] = {

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import fft
 
-from law_core.portfolio import aharonov_bohm, gate_zero, mesa, sabra, syndrome, vortices
+from law_core.portfolio import aharonov_bohm, networks, sabra, syndrome, vortices
 from law_core.portfolio import navier_stokes as ns
 from law_core.portfolio.flows import evolve
 
@@ -132,11 +132,11 @@ def test_the_shifts_reverse_the_force_or_leave_it(flow):
 def test_the_climber_reaches_the_peak_from_all_around():
     positions = 2 * np.exp(2j * np.pi * np.arange(24) / 24)
     for _ in range(60):
-        positions = positions + 0.1 * mesa.climber()(mesa.probe(positions)) @ [1, 1j]
+        positions = positions + 0.1 * networks.climber()(networks.probe(positions)) @ [1, 1j]
     assert np.abs(positions).max() < 0.1
 
 
 def test_the_controller_gives_the_pendulums_torque():
     angle, direction = np.linspace(-1, 1, 50), np.resize([-1, 1], 50)
-    torque = gate_zero.controller()(np.column_stack([angle, direction]))[:, 0]
-    np.testing.assert_allclose(torque, np.sin(angle) + gate_zero.FRICTION * direction, atol=0.05)
+    torque = networks.controller()(np.column_stack([angle, direction]))[:, 0]
+    np.testing.assert_allclose(torque, np.sin(angle) + networks.FRICTION * direction, atol=0.05)

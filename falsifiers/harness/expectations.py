@@ -39,7 +39,7 @@ class Expectation:
 
 def is_undecided_gate(kind: Kind, outcome: Outcome) -> bool:
     """A claim may be undecided on one substrate, since only a search can say how it stands. A gate may not."""
-    return outcome == "undecided" and kind in ("void", "gate", "regime")
+    return outcome == "undecided" and kind in ("void", "gate", "regime", "intervention")
 
 
 def undecided_message(key: str, evidence: str, on_record: str | None) -> str:

@@ -102,6 +102,7 @@ def _portfolio_rows(results: Sequence[Result], kind: Kind) -> list[PortfolioRow]
         PortfolioRow(
             name=record.subject,
             evidence=record.evidence,
+            control=bool(record.data.get("control")),
             **{field: str(record.data.get(field, "")) for field in ("paper", "measured", "caveat")},
         )
         for record in (result.record for result in results)

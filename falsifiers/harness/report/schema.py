@@ -99,6 +99,8 @@ class PortfolioRow(Model):
     measured: str
     evidence: str
     caveat: str = ""
+    # A control is not one of the paper's systems.
+    control: bool = False
 
 
 class CheckReport(Model):
