@@ -154,6 +154,12 @@ def test_averaging_is_the_cause_only_if_one_sub_unit_shows_x_c():
         (toy(fading_sign, phase), "violated", "cont falls beyond the control, disc decays"),
         (toy(sign, lambda units: units.x_c), "violated", "cont falls less than the control, disc holds"),
         (toy(sign, own_x_c), "undecided", "no fall shown beyond the control, disc holds"),
+        # A change of scale is enough to pass, with no body at all.
+        (
+            toy(sign, lambda units: np.exp2(own_x_c(units))),
+            "holds",
+            "cont falls beyond the control but survives, disc holds",
+        ),
         (BARE_MAP, "holds", "no fall shown beyond the control, disc holds"),
         (replace(toy(sign, phase), paper=None), "violated", "cont falls beyond the control, disc holds"),
     ],
