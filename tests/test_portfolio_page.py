@@ -18,8 +18,9 @@ def report_of(command, json_option, folder, more=""):
 def test_the_table_is_what_the_gate_measures(tmp_path):
     report = report_of(GATE, "--law-json", tmp_path)
     page = manual.text("docs/portfolio.md")
-    shown = re.findall(r"^\| `([\w-]+)`[ †]*\| (exact|clean|marginal|null) \| \**([\w ]+?)\** \|", page, re.M)
+    shown = re.findall(r"^\| `([\w-]+)`[ †]*\| (exact|clean|marginal|null|no regime) \| \**([\w ]+?)\** \|", page, re.M)
     assert shown == [(row["name"], row["paper"], row["measured"].split(":")[0]) for row in report["portfolio"]]
+    assert [row["name"] for row in report["portfolio"] if row["control"]] == ["bare-map"]
     assert not report["intervention"]
     corona = report["substrates"]["corona"]
     assert corona["ideal"]["cont"][-1] == pytest.approx([0.19, 0.25], abs=0.01)
@@ -29,8 +30,10 @@ def test_the_table_is_what_the_gate_measures(tmp_path):
 @pytest.mark.slow
 def test_the_deep_profile_runs_the_intervention(tmp_path):
     rows = report_of(DEEP, "--law-json", tmp_path, "-k intervention")["intervention"]
-    assert [row["name"] for row in rows] == ["sabra", "navier-stokes", "mesa"]
-    assert all("stand-in" in row["caveat"] and row["measured"].startswith("cont falls") for row in rows)
+    assert [row["name"] for row in rows] == ["sabra", "navier-stokes", "mesa", "bare-map"]
+    assert all("stand-in" in row["caveat"] for row in rows[:3])
+    assert [row["control"] for row in rows] == [False, False, False, True]
+    assert [row["measured"].startswith("cont falls beyond") for row in rows] == [False, False, True, False]
 
 
 @pytest.mark.slow

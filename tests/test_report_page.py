@@ -151,13 +151,16 @@ def test_the_portfolio_keeps_its_caveats():
 
 def test_a_portfolio_run_counts_its_rows_and_names_what_broke_a_claim():
     rows = [PortfolioRow(name=name, paper="clean", measured="", evidence="") for name in "ab"]
+    rows.append(PortfolioRow(name="bare-map", paper="no regime", measured="", evidence="", control=True))
     checks = [
+        samples.check("regime", "bare-map", "regime", "", "holds", "passed"),
         samples.check("regime", "a", "regime", "", "holds", "passed"),
         samples.check("regime", "b", "regime", ""),
         samples.check("claim", "corona", "lossy-resists", "cont ≈ 0.5"),
     ]
     text = page_of(portfolio=rows, checks=checks, claims={"lossy-resists": ClaimReport(standing="refuted")}).text
     assert "1 of 2 systems measured in the regime that the paper gives" in text
+    assert "bare-map (control)" in text
     assert "refuted not searched violated by corona" in text
 
 
