@@ -14,13 +14,10 @@ from hypothesis import HealthCheck, Phase, given, seed, settings, target
 from joblib import Parallel, delayed
 from scipy.optimize import dual_annealing
 
-from adversarial_substrates.hunt.chase import Chase
-from adversarial_substrates.hunt.guide import distance
-from adversarial_substrates.hunt.jobs import Settle
-from adversarial_substrates.hunt.judging import screened, work
-from adversarial_substrates.hunt.quarry import Quarry
-from adversarial_substrates.hunt.rows import Row
-from adversarial_substrates.hunt.space import CHOICES, NUMBERS
+from adversarial_substrates.hunt.controller import ClaimState
+from adversarial_substrates.hunt.guide import CHOICES, NUMBERS, distance
+from adversarial_substrates.hunt.jobs import FollowUp, SearchProblem, judge, work
+from adversarial_substrates.hunt.results import LogRow
 from adversarial_substrates.strategies import specs_for
 from benchmarks.hunt_claims import HELD_OUT, MOST_K, TUNING
 from law_core.threads import single_threaded
@@ -34,16 +31,16 @@ class Over(BaseException):
 
 
 class Objective:
-    def __init__(self, quarry):
-        self.quarry, self.evaluations, self.found, self._seen = quarry, 0, False, {}
+    def __init__(self, problem):
+        self.problem, self.evaluations, self.found, self._seen = problem, 0, False, {}
 
     def __call__(self, spec):
         if spec not in self._seen:
-            pending = Row(claim=self.quarry.claim.id, episode=0, step=len(self._seen), stage="guided", spec=spec)
-            row = screened(self.quarry, pending)
+            pending = LogRow(claim=self.problem.claim.id, episode=0, step=len(self._seen), stage="guided", spec=spec)
+            row = judge(self.problem, pending)
             self.evaluations += 1
             if row.looks_violated:
-                (row,) = work(self.quarry, Settle(row, "confirm"))
+                (row,) = work(self.problem, FollowUp(row, "confirm"))
                 self.evaluations += 1
                 self.found = row.outcome == "violated"
             self._seen[spec] = distance(row)
@@ -52,23 +49,23 @@ class Objective:
         return self._seen[spec]
 
 
-def hunt(quarry):
-    chase, confirmations = Chase(CAP), 0
-    while not chase.finds and (job := chase.next_job()):
-        for row in work(quarry, job):
-            chase.take(row)
+def hunt(problem):
+    state, confirmations = ClaimState(CAP), 0
+    while not state.finds and (job := state.next_job()):
+        for row in work(problem, job):
+            state.take(row)
             confirmations += not row.is_screen
-        chase.release(job)
-    evaluations = chase.tally.examples + confirmations
-    return evaluations if chase.finds and evaluations <= CAP else None
+        state.release(job)
+    evaluations = state.tally.examples + confirmations
+    return evaluations if state.finds and evaluations <= CAP else None
 
 
 def baseline(search):
-    def trial(quarry):
-        objective = Objective(quarry)
+    def trial(problem):
+        objective = Objective(problem)
         with suppress(Over):
             for restart in count():
-                search(objective, int(quarry.stream("baseline", restart).integers(2**32)))
+                search(objective, int(problem.stream("baseline", restart).integers(2**32)))
         return objective.evaluations if objective.found and objective.evaluations <= CAP else None
 
     return trial
@@ -77,7 +74,7 @@ def baseline(search):
 def by_hypothesis(objective, run_seed, phases):
     @seed(run_seed)
     @settings(max_examples=CAP, phases=phases, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-    @given(specs_for(objective.quarry.claim, MOST_K))
+    @given(specs_for(objective.problem.claim, MOST_K))
     def test(spec):
         score = objective(spec)
         if Phase.target in phases:
@@ -87,7 +84,7 @@ def by_hypothesis(objective, run_seed, phases):
 
 
 def by_annealing(objective, run_seed):
-    space = objective.quarry.space
+    space = objective.problem.space
     # A choice is the whole part of a coordinate, and −1 leaves a channel out.
     least = [space.survey[:, index].min() if name == "carrier" else 0 for index, (_, name) in enumerate(CHOICES)]
     bounds = [(low, max(len(options), low + 1) - 1e-9) for low, options in zip(least, space.options, strict=True)]
@@ -110,15 +107,15 @@ METHODS = {
 
 def one_trial(method, claim, trial_seed):
     with single_threaded():
-        return METHODS[method](Quarry(claim, trial_seed, MOST_K))
+        return METHODS[method](SearchProblem(claim, trial_seed, MOST_K))
 
 
 def unguided_violations(claim, draws):
-    quarry = Quarry(claim, 0, MOST_K)
-    rng, violations = quarry.stream("rate"), 0
+    problem = SearchProblem(claim, 0, MOST_K)
+    rng, violations = problem.stream("rate"), 0
     for number in range(draws):
-        row = screened(quarry, Row(claim=claim.id, episode=number, step=0, stage="unguided", spec=quarry.draw(rng)))
-        violations += row.looks_violated and next(work(quarry, Settle(row, "confirm"))).outcome == "violated"
+        row = judge(problem, LogRow(claim=claim.id, episode=number, step=0, stage="unguided", spec=problem.draw(rng)))
+        violations += row.looks_violated and next(work(problem, FollowUp(row, "confirm"))).outcome == "violated"
     return violations
 
 

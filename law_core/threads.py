@@ -10,6 +10,11 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+# For a child process's environment, which is the only way to limit Apple's Accelerate.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
 
 @cache
 def _controller(libraries: tuple[bool, ...]) -> Any:

@@ -10,9 +10,8 @@ import sys
 import time
 from pathlib import Path
 
-from adversarial_substrates.hunt.chase import Chase
-from adversarial_substrates.hunt.judging import work
-from adversarial_substrates.hunt.quarry import Quarry
+from adversarial_substrates.hunt.controller import ClaimState
+from adversarial_substrates.hunt.jobs import SearchProblem, work
 from falsifiers.harness.cli import main
 
 SUBJECTS = Path(__file__).with_name("hunt_subjects.py")
@@ -59,24 +58,24 @@ def wait_until(condition, seconds=120):
         time.sleep(0.02)
 
 
-def chase_of(claim, examples, *, seed=0, workers=1, strategy=None):
+def simulated_hunt(claim, examples, *, seed=0, workers=1, strategy=None):
     """A hunt with no processes, whose imagined workers stop anywhere and answer in any order."""
-    quarry, chase, chance = (
-        Quarry(claim, seed, 64, None if strategy is None else lambda: strategy),
-        Chase(examples),
+    problem, state, chance = (
+        SearchProblem(claim, seed, 64, None if strategy is None else lambda: strategy),
+        ClaimState(examples),
         random.Random(workers),
     )
     running, rows = [], []
     while True:
-        while len(running) < workers and (job := chase.next_job()):
+        while len(running) < workers and (job := state.next_job()):
             running.append(job)
         if not running:
-            return chase, rows
+            return state, rows
         job = running.pop(chance.randrange(len(running)))
-        for _, row in zip(range(chance.randint(1, 24)), work(quarry, job), strict=False):
-            chase.take(row)
+        for _, row in zip(range(chance.randint(1, 24)), work(problem, job), strict=False):
+            state.take(row)
             rows.append(row)
-        chase.release(job)
+        state.release(job)
 
 
 def logged(folder):
@@ -86,8 +85,8 @@ def logged(folder):
     return sorted(rows, key=lambda row: (row["claim"], row["episode"], row["step"], row["stage"]))
 
 
-def finds(folder, shelf="finds"):
-    return {str(path.relative_to(folder)): path.read_text() for path in folder.glob(f"{shelf}/*/*.json")}
+def finds(folder, subfolder="finds"):
+    return {str(path.relative_to(folder)): path.read_text() for path in folder.glob(f"{subfolder}/*/*.json")}
 
 
 def report_of(folder):

@@ -28,7 +28,7 @@ def wait_for(path):
 
 @pytest.fixture
 def eager(monkeypatch):
-    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(workers, "START_AFTER_SECONDS", 0)
 
 
 def with_one_task_in_a_worker(folder, in_worker):
@@ -44,7 +44,7 @@ def with_one_task_in_a_worker(folder, in_worker):
 
 def test_a_short_job_starts_no_process(monkeypatch):
     started, steps = [], []
-    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 600)
+    monkeypatch.setattr(workers, "START_AFTER_SECONDS", 600)
     monkeypatch.setattr(workers, "ProcessPoolExecutor", lambda *arguments, **_: started.append(arguments))
     assert workers.run_all([partial(abs, -i) for i in range(3)], range(3), 4, lambda *s: steps.append(s)) == [0, 1, 2]
     assert (started, steps) == ([], [(0, 3), (1, 3), (2, 3), (3, 3)])
@@ -52,6 +52,12 @@ def test_a_short_job_starts_no_process(monkeypatch):
 
 def test_tasks_that_cannot_be_sent_run_here(eager):
     assert workers.run_all([threading.Lock().locked] * 2, [0, 1], 2, silently) == [False, False]
+
+
+@pytest.mark.slow
+def test_a_worker_is_told_to_use_one_thread_of_accelerate(eager, tmp_path, monkeypatch):
+    monkeypatch.delenv("VECLIB_MAXIMUM_THREADS", raising=False)
+    assert with_one_task_in_a_worker(tmp_path, lambda: os.getenv("VECLIB_MAXIMUM_THREADS")) == "1"
 
 
 @pytest.mark.slow

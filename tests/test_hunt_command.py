@@ -12,7 +12,7 @@ from hunt_helpers import BOTH, SUBJECTS, finds, hunt, logged, own, report_of
 
 from adversarial_substrates.ledger import bank
 from adversarial_substrates.spec import Channel, Spec
-from falsifiers.harness.quarries import portable_strategy
+from falsifiers.harness.hunt_problems import portable_strategy
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 

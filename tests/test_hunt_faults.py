@@ -178,7 +178,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_finds(undisturbed, tmp_pat
 
 
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch, capsys):
-    monkeypatch.setattr("adversarial_substrates.hunt.crews.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("adversarial_substrates.hunt.workers.CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         assert hunt(own("true"), "--scheduler", f"tcp://127.0.0.1:{reserved.getsockname()[1]}") == 2

@@ -13,19 +13,16 @@ from hunt_helpers import BOTH, SUBJECTS, finds, hunt, logged, own, report_of
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from adversarial_substrates.hunt.chase import MOST_DOUBTS, Chase
+from adversarial_substrates.hunt.controller import MOST_UNRESOLVED, ClaimState, Controller, HuntBudget
 from adversarial_substrates.hunt.folder import open_folder, open_unfinished
-from adversarial_substrates.hunt.hunter import Budget, Hunter
-from adversarial_substrates.hunt.jobs import Explore
-from adversarial_substrates.hunt.quarry import Quarry
-from adversarial_substrates.hunt.rows import Row
-from adversarial_substrates.hunt.sandbox import Order, Sandboxes
+from adversarial_substrates.hunt.jobs import Screening, SearchProblem, judging_sources
+from adversarial_substrates.hunt.results import LogRow
+from adversarial_substrates.hunt.workers import Request, Sandboxes
 from adversarial_substrates.ledger import PACKAGED, Ledger
 from adversarial_substrates.spec import Spec
 from falsifiers.harness.cli import main
-from falsifiers.harness.quarries import quarries_named
-from falsifiers.harness.report.hunt import hunt_report
-from falsifiers.harness.report.hunt_text import hunt_summary
+from falsifiers.harness.hunt_problems import problems_named
+from falsifiers.harness.report.hunt import hunt_report, hunt_summary
 from law_core.errors import InvalidInput
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -43,7 +40,7 @@ def test_a_torn_log_and_lost_files_resume_to_the_same_hunt(folder, finished):
     ("name", "edit", "complaint"),
     [
         ("hunt.json", lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade shadowlaw"),
-        ("hunt.json", lambda text: text[:30], "cannot read the hunt plan"),
+        ("hunt.json", lambda text: text[:30], "cannot read the hunt settings"),
         ("hunt.json", lambda text: text.replace('"seed": 3', '"seed": 4'), "with --seed 4 --max-k 64"),
         ("hunt.json", lambda text: text.replace('"max_k": 64', '"max_k": 99'), "with --seed 3 --max-k 99"),
         ("judged.jsonl", lambda text: "[]\n" + text, "line 1 of"),
@@ -64,22 +61,22 @@ def test_a_damaged_folder_is_refused_and_left_alone(folder, capsys, name, edit, 
 
 
 def test_any_edit_to_the_log_is_reported_or_refused_with_a_message(folder):
-    named, ledger = quarries_named(BOTH[:2], None, 3, 64), Ledger.open(PACKAGED)
-    names = {quarry.claim.id: name for name, quarry in named.items()}
+    named, ledger = problems_named(BOTH[:2], None, 3, 64), Ledger.open(PACKAGED)
+    names = {problem.claim.id: name for name, problem in named.items()}
     lines = (folder / "judged.jsonl").read_text("utf-8").splitlines()
     words = st.sampled_from(["confirm", "recheck", "shrink", "guided", "violated", "holds", "hung", "true", "two-ways"])
 
     @settings(max_examples=150, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
     @given(
         st.integers(0, len(lines) - 1),
-        st.sampled_from(list(Row.model_fields)),
+        st.sampled_from(list(LogRow.model_fields)),
         words | st.none() | st.integers() | st.floats() | st.text(max_size=3) | st.lists(words, max_size=1),
     )
     def reported_or_refused(place, field, value):
         edited = [*lines[:place], json.dumps({**json.loads(lines[place]), field: value}), *lines[place + 1 :], ""]
         (folder / "judged.jsonl").write_text("\n".join(edited), "utf-8")
         with open_folder(folder) as opened, suppress(InvalidInput):
-            report = hunt_report(Hunter(list(named.values()), opened, Budget(examples=48), 60), ledger)
+            report = hunt_report(Controller(list(named.values()), opened, HuntBudget(examples=48), 60), ledger)
             assert "true: noise is at most 1" in "".join(hunt_summary(report, names, ledger, []))
             assert report.claims["true"].standing != "refuted"
 
@@ -123,20 +120,20 @@ def test_another_claim_may_join_a_hunt(folder):
 
 def test_each_thing_that_judges_a_row_changes_its_code(tmp_path):
     def code(claim, strategy=None):
-        return quarries_named([claim], strategy, 0, 64)[claim].code
+        return problems_named([claim], strategy, 0, 64)[claim].code
 
     (tmp_path / "edited.py").write_text(SUBJECTS.read_text("utf-8").replace("at_most(1)", "at_most(0.5)"), "utf-8")
-    quarry = quarries_named([own("true")], None, 0, 64)[own("true")]
+    problem = problems_named([own("true")], None, 0, 64)[own("true")]
     others = [code("edited.py:true"), code(own("true"), own("one_spec")), code(own("true"), own("five_noises"))]
-    assert len({quarry.code, replace(quarry, package="a later release").code, *others}) == 5
-    assert code(f"{shutil.copy(SUBJECTS, tmp_path / 'moved.py')}:true") == quarry.code
+    assert len({problem.code, replace(problem, package="a later release").code, *others}) == 5
+    assert code(f"{shutil.copy(SUBJECTS, tmp_path / 'moved.py')}:true") == problem.code
 
 
 def test_so_does_an_edit_to_a_neighbour_that_the_claims_file_imports(tmp_path):
     def code_with(name, text):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-        return quarries_named(["mine.py"], None, 0, 64)["mine.py"].code
+        return problems_named(["mine.py"], None, 0, 64)["mine.py"].code
 
     first = code_with("mine.py", "from hunt_subjects import true\ndef later():\n    import near")
     edits = [("near.py", "from far.away import limit"), ("far/away.py", "limit = 1"), ("far/away.py", "limit = (")]
@@ -145,10 +142,20 @@ def test_so_does_an_edit_to_a_neighbour_that_the_claims_file_imports(tmp_path):
     assert code_with("unrelated.py", "limit = 3") == codes[-1]
 
 
+def test_only_whole_top_level_packages_are_left_out_of_the_digest(tmp_path):
+    judging = {tmp_path / name for name in ("gates.py", "readers/ideal/reader.py", "checks/recorded/voids.py")}
+    for file in (*judging, tmp_path / "recorded/table.py", tmp_path / "recorded/files/delimited.py"):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    assert set(judging_sources(tmp_path)) == judging
+
+
 def test_a_worker_of_another_version_judges_nothing():
-    order = Order(cloudpickle.dumps(Quarry(subjects.true, 0, 64, package="a later release")), Explore(0, (), 1), 60)
+    request = Request(
+        cloudpickle.dumps(SearchProblem(subjects.true, 0, 64, package="a later release")), Screening(0, (), 1), 60
+    )
     with closing(Sandboxes()) as sandboxes, pytest.raises(InvalidInput, match="another version of shadowlaw"):
-        sandboxes.run(order)
+        sandboxes.run(request)
 
 
 def test_a_candidate_that_cannot_be_confirmed_is_not_green_and_each_run_tries_it_once(tmp_path, capsys):
@@ -171,10 +178,10 @@ def test_a_longer_timeout_wins_back_a_counterexample_whose_confirmation_hung(tmp
 
 
 def test_screening_stops_when_too_many_confirmations_gave_no_answer():
-    chase = Chase(None)
-    for k in range(1, MOST_DOUBTS + 1):
-        chase.inherit(Row(claim="c", episode=0, step=0, stage="confirm", spec=Spec(continuous=subjects.phase, k=k)))
-    assert chase.next_job() is None
+    state = ClaimState(None)
+    for k in range(1, MOST_UNRESOLVED + 1):
+        state.inherit(LogRow(claim="c", episode=0, step=0, stage="confirm", spec=Spec(continuous=subjects.phase, k=k)))
+    assert state.next_job() is None
 
 
 def test_the_same_command_twice_at_once_gets_two_folders(tmp_path):

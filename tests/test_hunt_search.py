@@ -1,4 +1,4 @@
-"""The search itself, with no processes: draws, guidance, settling, grouping and the bound."""
+"""The search itself, with no processes: draws, guidance, follow-ups, grouping and the bound."""
 
 from collections import Counter
 from dataclasses import replace
@@ -6,16 +6,14 @@ from dataclasses import replace
 import hunt_subjects as subjects
 import numpy as np
 import pytest
-from hunt_helpers import chase_of
+from hunt_helpers import simulated_hunt
 from hypothesis import strategies as st
 from scipy import stats
 
 from adversarial_substrates.build import build
-from adversarial_substrates.hunt.chase import Chase
-from adversarial_substrates.hunt.mechanisms import Mechanism, distinct
-from adversarial_substrates.hunt.quarry import Quarry
-from adversarial_substrates.hunt.rows import Row
-from adversarial_substrates.hunt.tally import rate_bound
+from adversarial_substrates.hunt.controller import ClaimState
+from adversarial_substrates.hunt.jobs import SearchProblem
+from adversarial_substrates.hunt.results import LogRow, Mechanism, distinct, rate_bound
 from adversarial_substrates.sampling import independent_draws
 from adversarial_substrates.shrinking import CLEAR_MARGIN
 from adversarial_substrates.spec import Channel, Spec
@@ -27,7 +25,7 @@ from law_core.findings import Finding, fact
 
 def row_of(stage="shrink", outcome="violated", step=0, population="gaussian", **channel):
     spec = Spec(continuous=Channel(**{"carrier": "phase"} | channel), population=population)
-    return Row(claim="c", episode=0, step=step, stage=stage, outcome=outcome, conclusion_margin=-0.1, spec=spec)
+    return LogRow(claim="c", episode=0, step=step, stage=stage, outcome=outcome, conclusion_margin=-0.1, spec=spec)
 
 
 def test_unguided_draws_are_uniform_and_independent():
@@ -46,29 +44,29 @@ def test_the_bound_is_clopper_and_pearsons():
 
 @pytest.mark.parametrize("claim_id", ["lossy-resists", "encoded-continuous-resists", "injective-determines"])
 def test_a_drawn_spec_keeps_its_place_in_the_box(claim_id):
-    space = Quarry(CLAIMS[claim_id], 0, 64).space
+    space = SearchProblem(CLAIMS[claim_id], 0, 64).space
     for point in space.survey:
         assert space.point(space.spec(point)) == pytest.approx(point, abs=0.005)
 
 
 def test_the_guide_finds_what_no_unguided_draw_can():
-    chase, rows = chase_of(subjects.needle, 100)
-    assert chase.tally.unguided["violated"] == 0
-    assert chase.finds[0].find.spec.noise == pytest.approx(0.218, rel=0.011)
-    assert chase.tally.examples == sum(row.is_screen for row in rows) == 100
+    state, rows = simulated_hunt(subjects.needle, 100)
+    assert state.tally.unguided["violated"] == 0
+    assert state.finds[0].find.spec.noise == pytest.approx(0.218, rel=0.011)
+    assert state.tally.examples == sum(row.is_screen for row in rows) == 100
 
 
 def test_guided_steps_keep_within_what_a_strategy_draws():
     strategy = st.builds(Spec, continuous=st.just(subjects.phase), noise=st.floats(0.3, 0.6), k=st.just(7))
-    _, rows = chase_of(subjects.true, 40, strategy=strategy)
+    _, rows = simulated_hunt(subjects.true, 40, strategy=strategy)
     assert sum(row.stage == "guided" for row in rows) == 24
     assert all(0.3 <= row.spec.noise <= 0.6 for row in rows)
     assert {row.spec.model_copy(update={"noise": 0.1}) for row in rows} == {Spec(continuous=subjects.phase, k=7)}
 
 
 def test_a_strategy_of_one_spec_still_spends_its_budget():
-    chase, _ = chase_of(subjects.true, 22, strategy=st.just(Spec(continuous=subjects.phase)))
-    assert chase.tally.examples == 22
+    state, _ = simulated_hunt(subjects.true, 22, strategy=st.just(Spec(continuous=subjects.phase)))
+    assert state.tally.examples == 22
 
 
 @pytest.mark.parametrize(
@@ -76,8 +74,8 @@ def test_a_strategy_of_one_spec_still_spends_its_budget():
 )
 def test_neither_order_nor_slicing_changes_the_rows(claim, examples):
     def outcome(workers):
-        chase, rows = chase_of(claim, examples, workers=workers)
-        found = [(found.find.spec, found.alike) for found in chase.finds]
+        state, rows = simulated_hunt(claim, examples, workers=workers)
+        found = [(found.find.spec, found.alike) for found in state.finds]
         return found, {row.model_copy(update={"seconds": 0}) for row in rows}
 
     assert outcome(1) == outcome(5)
@@ -87,13 +85,13 @@ def test_a_slight_violation_that_the_screen_leaves_undecided_is_confirmed():
     def slightly_false(trial):
         return Finding(None if trial.effort.name == "screen" else False, -0.01, "close")
 
-    chase, _ = chase_of(replace(subjects.true, conclusion=slightly_false), 1)
-    assert len(chase.finds) == chase.tally.undecided == 1
+    state, _ = simulated_hunt(replace(subjects.true, conclusion=slightly_false), 1)
+    assert len(state.finds) == state.tally.undecided == 1
 
 
 def test_many_violations_become_a_few_mechanisms():
-    chase, rows = chase_of(subjects.two_ways, 300)
-    mechanisms = distinct(chase.finds)
+    state, rows = simulated_hunt(subjects.two_ways, 300)
+    mechanisms = distinct(state.finds)
     assert sorted(found.words for found in mechanisms) == [
         f"{variable}'s spread {action} some sub-units"
         for variable in ("x_c", "x_d")
@@ -111,10 +109,11 @@ def test_a_simpler_mechanism_absorbs_an_earlier_one():
 
 
 def test_the_halves_of_a_conjunction_are_different_mechanisms():
-    def failing(evidence):
-        return row_of(spread="adds").judged(Judgement(fact(True, "cont(0) is fine"), Finding(False, -1, evidence)), 0)
+    def failing(score):
+        premise, conclusion = Finding(True, 1, "", scores={"cont"}), Finding(False, -1, "", scores={score})
+        return row_of(spread="adds").judged(Judgement(premise, conclusion), 0)
 
-    continuous, discrete = failing("cont(λ=2) ≈ 0.5"), failing("disc(λ=2) ≈ 0.5")
+    continuous, discrete = failing("cont"), failing("disc")
     assert len(distinct([Mechanism(continuous), Mechanism(discrete)])) == 2
 
 
@@ -124,30 +123,30 @@ def test_a_wide_bracket_is_not_a_close_call():
 
 
 def test_a_violation_that_fresh_seeds_do_not_repeat_is_no_find():
-    chase, rows = chase_of(subjects.fluke, 16)
+    state, rows = simulated_hunt(subjects.fluke, 16)
     assert Counter((row.stage, row.outcome) for row in rows) == {("unguided", "violated"): 16, ("confirm", "holds"): 16}
-    assert not chase.finds
+    assert not state.finds
 
 
-def test_when_time_is_up_a_first_candidate_is_still_settled():
-    chase = Chase(None)
-    chase.take(candidate := row_of("unguided"))
-    assert chase.next_job(closing=True).row == candidate
-    assert chase.next_job(closing=True) is None
+def test_when_time_is_up_a_first_candidate_is_still_followed_up():
+    state = ClaimState(None)
+    state.take(candidate := row_of("unguided"))
+    assert state.next_job(closing=True).row == candidate
+    assert state.next_job(closing=True) is None
 
 
 def test_a_find_outlives_a_shrink_that_crashes():
-    chase = Chase(1)
+    state = ClaimState(1)
     for row in (row_of("unguided"), confirmed := row_of("confirm"), row_of("shrink", "crashed")):
-        chase.take(row)
-    assert chase.finds == [Mechanism(confirmed)]
+        state.take(row)
+    assert state.finds == [Mechanism(confirmed)]
 
 
 def test_a_real_find_is_confirmed_again_on_other_seeds():
     claim = CLAIMS["lossy-resists"]
-    chase, rows = chase_of(claim, 32, seed=1)
-    assert chase.finds
+    state, rows = simulated_hunt(claim, 32, seed=1)
+    assert state.finds
     confirmations = {row.place: row for row in rows if row.stage == "confirm"}
-    for found in chase.finds:
+    for found in state.finds:
         assert found.find.margin <= max(-CLEAR_MARGIN, confirmations[found.find.place].margin) / 2
         assert confirm(claim, build(found.find.spec)).outcome == "violated"

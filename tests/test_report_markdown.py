@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from report_samples import AWKWARD_NAMES, STORED, Page, everything
 
 from falsifiers.harness.report import markdown
-from falsifiers.harness.report.hunt_schema import Exhibit, HuntReport, MechanismReport, UnguidedRate
+from falsifiers.harness.report.hunt_schema import ExampleReport, HuntReport, MechanismReport, UnguidedRate
 from falsifiers.harness.report.schema import CheckReport, ClaimReport, Report, Verdicts
 
 
@@ -57,7 +57,7 @@ def hunted(specs=(), crashes=0):
         held=20,
         unsettled=0,
         failures={"crashed": crashes},
-        first_failure=Exhibit(spec=None, outcome="crashed", evidence="oops", **shown) if crashes else None,
+        first_failure=ExampleReport(spec=None, outcome="crashed", evidence="oops", **shown) if crashes else None,
     )
 
 

@@ -1,4 +1,9 @@
-"""A hunt's folder: its seed, a log of every judged substrate, and the spec files of its finds."""
+"""A hunt's folder: its seed, a log of every judged substrate, and the spec files of its finds.
+
+One hunt at a time holds the folder's lock. The log only grows, by whole lines, and a find's spec file is synced before
+its line is written. So a kill at any moment costs at most a torn last line, which the next run cuts off. The report is
+written last, and marks the hunt as finished.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -11,24 +16,24 @@ from typing import ClassVar
 from filelock import FileLock, Timeout
 from pydantic import Field, ValidationError
 
-from adversarial_substrates.hunt.rows import Row
+from adversarial_substrates.hunt.results import LogRow
 from law_core import limits
 from law_core.documents import Document
 from law_core.errors import InvalidInput
 
-PLAN, LOG, REPORT = "hunt.json", "judged.jsonl", "report.json"
+SETTINGS, LOG, REPORT = "hunt.json", "judged.jsonl", "report.json"
 LONGEST_LINE = 2**16
-SHELVES = {"confirm": "confirmed", "recheck": "confirmed", "shrink": "finds"}
+FIND_FOLDERS = {"confirm": "confirmed", "recheck": "confirmed", "shrink": "finds"}
 
 
 class FolderInUse(InvalidInput):
     """Another hunt holds the folder."""
 
 
-class Plan(Document):
+class HuntSettings(Document):
     """What a folder is resumed under. It says nothing of code or claims, so that no upgrade can fail to match it."""
 
-    kind_of_file: ClassVar[str] = "hunt plan"
+    kind_of_file: ClassVar[str] = "hunt settings"
 
     seed: int = Field(ge=0, le=limits.MAX_SEED)
     max_k: int
@@ -38,25 +43,25 @@ class Folder:
     def __init__(self, path: Path, log: FileIO) -> None:
         self.path, self._log = path, log
 
-    def adopt(self, wanted: Plan, *, any_seed: bool, any_max_k: bool) -> Plan:
-        """The plan of this folder, which must be the wanted one if the folder has been used."""
-        file = self.path / PLAN
+    def adopt(self, wanted: HuntSettings, *, any_seed: bool, any_max_k: bool) -> HuntSettings:
+        """The settings of this folder, which must be the wanted ones if the folder has been used."""
+        file = self.path / SETTINGS
         if not file.exists() and not os.fstat(self._log.fileno()).st_size:
             wanted.save(file)
-        plan = Plan.load(file)
-        if not (any_max_k or plan.max_k == wanted.max_k) or not (any_seed or plan.seed == wanted.seed):
+        settings = HuntSettings.load(file)
+        if not (any_max_k or settings.max_k == wanted.max_k) or not (any_seed or settings.seed == wanted.seed):
             raise InvalidInput(
-                f"{self.path} holds a hunt with --seed {plan.seed} --max-k {plan.max_k}. "
+                f"{self.path} holds a hunt with --seed {settings.seed} --max-k {settings.max_k}. "
                 "Give those to resume it, or choose a new --out."
             )
-        return plan
+        return settings
 
     def reopen(self) -> None:
         """Drop the report, whose presence says that the hunt is finished."""
         with suppress(OSError):
             (self.path / REPORT).unlink()
 
-    def replay(self, take: Callable[[Row], None]) -> None:
+    def replay(self, take: Callable[[LogRow], None]) -> None:
         """Feed the logged rows to `take`. A last line that a kill tore is cut off, to be judged again."""
         whole = 0
         with (self.path / LOG).open("rb") as lines:
@@ -64,7 +69,7 @@ class Folder:
                 if not line.endswith(b"\n") and len(line) < LONGEST_LINE:
                     break
                 try:
-                    take(row := Row.model_validate_json(line))
+                    take(row := LogRow.model_validate_json(line))
                 except ValueError as error:
                     why = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
                     raise InvalidInput(
@@ -75,7 +80,7 @@ class Folder:
                 whole += len(line)
         self._log.truncate(whole)
 
-    def record(self, rows: Sequence[Row]) -> None:
+    def record(self, rows: Sequence[LogRow]) -> None:
         """A find's own file is written first and synced, so that it outlives whatever happens to the log."""
         for row in rows:
             self._keep_find(row)
@@ -89,10 +94,10 @@ class Folder:
                 self._log.truncate(size)
             raise InvalidInput(f"cannot write {self.path / LOG}: {error.strerror or error}") from error
 
-    def spec_file(self, row: Row, shelf: str | None = None) -> Path:
-        return self.path / (shelf or SHELVES[row.stage]) / row.claim / f"{row.spec.name}.json"
+    def spec_file(self, row: LogRow, subfolder: str | None = None) -> Path:
+        return self.path / (subfolder or FIND_FOLDERS[row.stage]) / row.claim / f"{row.spec.name}.json"
 
-    def _keep_find(self, row: Row) -> None:
+    def _keep_find(self, row: LogRow) -> None:
         if row.is_find and not self.spec_file(row).exists():
             try:
                 row.spec.save(self.spec_file(row))
@@ -107,7 +112,7 @@ def open_folder(path: Path) -> Iterator[Folder]:
         try:
             str(path).encode()
             path.mkdir(parents=True, exist_ok=True)
-            if not (path / PLAN).exists() and (path / REPORT).exists():
+            if not (path / SETTINGS).exists() and (path / REPORT).exists():
                 raise InvalidInput(
                     f"{path} is not a hunt's folder, and its {REPORT} would be lost. Choose a new --out."
                 )

@@ -10,69 +10,71 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from adversarial_substrates.hunt.hunter import Hunter
-from adversarial_substrates.hunt.mechanisms import distinct
-from adversarial_substrates.hunt.rows import Row
+from adversarial_substrates.hunt import Controller, LogRow, distinct
 from falsifiers.harness.report.plain_text import table
 
 LOG_SECONDS = 10
 REDRAW_SECONDS = 0.25
 
 
-def announce(hunter: Hunter, seed: int) -> None:
-    start = f"resuming after {hunter.examples:,} substrates" if hunter.examples else "hunting"
-    print(f"{start} in {hunter.folder.path}, seed {seed}", file=sys.stderr)
-    if hunter.outdated:
+def announce(controller: Controller, seed: int) -> None:
+    start = f"resuming after {controller.examples:,} substrates" if controller.examples else "hunting"
+    print(f"{start} in {controller.folder.path}, seed {seed}", file=sys.stderr)
+    if controller.outdated:
         print(
-            f"{hunter.outdated:,} substrates in its log were judged by another version of the claim, the strategy or "
-            "shadowlaw. They are kept and do not count; finds among them count once they are confirmed again.",
+            f"{controller.outdated:,} substrates in its log were judged by another version of the claim, the strategy "
+            "or shadowlaw. They are kept and do not count; finds among them count once they are confirmed again.",
             file=sys.stderr,
         )
 
 
 @contextmanager
-def progress(hunter: Hunter) -> Iterator[Callable[[Sequence[Row]], None]]:
+def progress(controller: Controller) -> Iterator[Callable[[Sequence[LogRow]], None]]:
     console = Console(stderr=True, force_terminal=None if sys.stderr.isatty() else False)
     live = Live(console=console, auto_refresh=False, transient=True) if console.is_interactive else None
     shown = -math.inf if live else time.monotonic()
 
-    def watch(rows: Sequence[Row]) -> None:
+    def watch(rows: Sequence[LogRow]) -> None:
         nonlocal shown
         for row in rows:
-            if news := _news(row, hunter):
+            if news := _news(row, controller):
                 console.out(f"{_clock(row.elapsed)} {row.claim}: {news}", highlight=False)
         if time.monotonic() - shown >= (REDRAW_SECONDS if live else LOG_SECONDS):
             shown = time.monotonic()
             if live:
-                live.update(Text("\n".join([*_table(hunter), _status(hunter)]), no_wrap=True), refresh=True)
+                live.update(Text("\n".join([*_table(controller), _status(controller)]), no_wrap=True), refresh=True)
             else:
-                console.out(_status(hunter), highlight=False)
+                console.out(_status(controller), highlight=False)
 
     with live or nullcontext():
         yield watch
 
 
-def _news(row: Row, hunter: Hunter) -> str | None:
+def _news(row: LogRow, controller: Controller) -> str | None:
     if row.is_find:
-        return f"{'shrunk' if row.stage == 'shrink' else 'confirmed'} {hunter.folder.spec_file(row)}"
+        return f"{'shrunk' if row.stage == 'shrink' else 'confirmed'} {controller.folder.spec_file(row)}"
     return f"rechecked {row.spec.name}: {row.outcome.replace('_', ' ')}" if row.stage == "recheck" else None
 
 
-def _table(hunter: Hunter) -> list[str]:
+def _table(controller: Controller) -> list[str]:
     rows = [
-        (claim_id, chase.tally.examples, chase.tally.in_scope, len(distinct(chase.finds)), chase.tally.failures.total())
-        for claim_id, chase in hunter.chases.items()
+        (claim_id, state.tally.examples, state.tally.in_scope, len(distinct(state.finds)), state.tally.failures.total())
+        for claim_id, state in controller.states.items()
     ]
     return table([("claim", "tried", "in scope", "mechanisms", "no answer"), *rows], right=(1, 2, 3, 4))
 
 
-def _status(hunter: Hunter) -> str:
-    budget, chases = hunter.budget, hunter.chases.values()
-    share = hunter.examples / (budget.examples * len(chases)) if budget.examples else hunter.elapsed / budget.seconds
-    broken = sum(bool(chase.finds) for chase in chases)
+def _status(controller: Controller) -> str:
+    budget, states = controller.budget, controller.states.values()
+    share = (
+        controller.examples / (budget.examples * len(states))
+        if budget.examples
+        else controller.elapsed / budget.seconds
+    )
+    broken = sum(bool(state.finds) for state in states)
     return (
-        f"{_clock(hunter.elapsed)} {min(share, 1):.0%} of the budget, {hunter.examples:,} substrates "
-        f"({hunter.examples / max(hunter.elapsed, 1e-3):.0f} a second), {broken} of {len(chases)} claims broken"
+        f"{_clock(controller.elapsed)} {min(share, 1):.0%} of the budget, {controller.examples:,} substrates "
+        f"({controller.examples / max(controller.elapsed, 1e-3):.0f} a second), {broken} of {len(states)} claims broken"
     )
 
 

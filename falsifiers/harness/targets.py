@@ -23,11 +23,6 @@ def is_data(target: object) -> bool:
     return str(target).lower().endswith(DATA_SUFFIXES)
 
 
-def file_of(reference: str) -> Path:
-    """The file that a TARGET or a CLAIM is read from, if it is read from one."""
-    return Path(reference.rpartition(":")[0] if ".py:" in reference else reference)
-
-
 def substrate_named(target: object, k: int | None = None) -> Substrate:
     """`k` replaces the target's own ensemble size."""
     k = None if k is None else whole_number("k", k, 1, limits.MAX_K)

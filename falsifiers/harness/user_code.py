@@ -11,8 +11,19 @@ from law_core.errors import InvalidInput
 Wanted = TypeVar("Wanted")
 
 
+def split(text: str) -> tuple[str, str]:
+    """The file and the name in `file.py:name`. Any other text, such as a path with a colon in it, is all file."""
+    file, _, name = text.rpartition(":")
+    return (file, name) if file.endswith(".py") and not text.endswith(".py") else (text, "")
+
+
 def is_reference(text: str) -> bool:
-    return text.endswith(".py") or text.rpartition(":")[0].endswith(".py")
+    return split(text)[0].endswith(".py")
+
+
+def file_of(text: str) -> Path:
+    """The file that a TARGET or a CLAIM is read from, if it is read from one."""
+    return Path(split(text)[0])
 
 
 def load(reference: str, wanted: type[Wanted]) -> Wanted:
@@ -20,7 +31,9 @@ def load(reference: str, wanted: type[Wanted]) -> Wanted:
 
     The file runs under a name that is no module's, so cloudpickle sends its functions to workers by value.
     """
-    file, _, name = (reference, "", "") if reference.endswith(".py") else reference.rpartition(":")
+    if not is_reference(reference):
+        raise InvalidInput(f"{reference!r} names no Python file. Give file.py:name.")
+    file, name = split(reference)
     # Unlike Path.is_file, this also answers for a name that is too long.
     if not os.path.isfile(file):  # noqa: PTH113
         raise InvalidInput(f"there is no file {file}.")

@@ -1,147 +1,116 @@
-"""Tasks run in this process, with other processes joining in once the job has proved long.
+"""Tasks run in this process, and loky workers join in once the job has proved long.
 
-Workers only save time: a task that one of them cannot load or finish is run here.
+This process and the workers take tasks from one list, in order. A worker takes none until it has loaded, so no job
+waits for a worker to start. Workers only save time: a task that one of them cannot load or finish is run here. Each
+has a pool to itself, since a pool that loses one worker stops the others.
 """
 
 import pickle
 import signal
 import sys
-import threading
-from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import CancelledError, wait
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from multiprocessing import resource_tracker
-from typing import Any, Generic, TypeVar
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 import cloudpickle
-from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from loky import ProcessPoolExecutor, cpu_count
 
 from falsifiers.harness.progress import Progress
 from law_core.errors import InvalidInput, whole_number
-from law_core.threads import single_threaded
+from law_core.threads import ONE_THREAD, single_threaded
 
-Outcome = TypeVar("Outcome")
+Result = TypeVar("Result")
 
 # A worker spends a second or two on imports, so a shorter job is better off without it.
-PATIENCE_SECONDS = 1.0
-POLL_SECONDS = 0.05
+START_AFTER_SECONDS = 1.0
 # A worker whose parent was killed leaves after this long.
 IDLE_SECONDS = 10
 MAX_JOBS = 256
 
 
 def run_all(
-    tasks: Sequence[Callable[[], Outcome]], shareable: Collection[int], jobs: int | None, progress: Progress
-) -> list[Outcome]:
+    tasks: Sequence[Callable[[], Result]], shareable: Collection[int], jobs: int | None, progress: Progress
+) -> list[Result]:
     """Tasks are taken in order, those whose index is in `shareable` by any of `jobs` processes (None: all cores)."""
-    processes = cpu_count() if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)
-    board = _Board(tasks, shareable, progress)
-    # Packed now, since the tasks' own caches change once they run.
-    parcel = _packed(tasks) if processes > 1 else None
-    helpers = [
-        threading.Thread(target=board.lend_worker, args=[parcel], daemon=True)
-        for _ in range(min(processes - 1, len(shareable)) if parcel else 0)
-    ]
-    for helper in helpers:
-        helper.start()
-    try:
-        return board.work()
-    finally:
-        board.closed.set()
-        for helper in helpers:
-            helper.join()
+    workers = min((cpu_count() if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)) - 1, len(shareable))
+    untaken = dict.fromkeys(range(len(tasks)), True)
+    results: dict[int, Result] = {}
+    # A task that a worker took, with its result or what went wrong.
+    answers: SimpleQueue[tuple[int, Result | BaseException]] = SimpleQueue()
+    ended: Future[None] = Future()
 
+    def take(indices: Collection[int]) -> Iterator[int]:
+        # Popping is atomic, so no two threads get the same task.
+        return (index for index in sorted(indices) if untaken.pop(index, False))
 
-def _packed(tasks: object) -> bytes | None:
-    # A user's function may hold something that cannot be sent, and may fail to be sent in any way.
-    with suppress(Exception):
-        return bytes(cloudpickle.dumps(tasks))
-    return None
-
-
-class _Board(Generic[Outcome]):
-    def __init__(self, tasks: Sequence[Callable[[], Outcome]], shareable: Collection[int], progress: Progress) -> None:
-        self._tasks, self._shareable, self._progress = tasks, shareable, progress
-        self._open = set(range(len(tasks)))
-        self._done: dict[int, Outcome] = {}
-        self._refusal: InvalidInput | None = None
-        self._changed = threading.Condition()
-        self.closed = threading.Event()
-
-    def work(self) -> list[Outcome]:
-        total = len(self._tasks)
-        self._progress(0, total)
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._open or self._refusal or len(self._done) == total)
-                if self._refusal:
-                    raise self._refusal
-                index = self._take(range(total))
-            if index is None:
-                return [self._done[index] for index in range(total)]
-            self._finish(index, _run(self._tasks[index]))
-
-    def lend_worker(self, parcel: bytes) -> None:
-        if self.closed.wait(PATIENCE_SECONDS) or self._open.isdisjoint(self._shareable):
+    def drive_worker(pickled: bytes) -> None:
+        if wait([ended], START_AFTER_SECONDS).done or not any(index in untaken for index in shareable):
             return
-        index, executor = None, None
-        try:
-            executor = ProcessPoolExecutor(1, timeout=IDLE_SECONDS)
-            _shield_from_ctrl_c()
-            self._ask(executor, _unpack, parcel)
-            while (index := self._take(self._shareable)) is not None:
-                self._finish(index, self._ask(executor, _run_unpacked, index))
-        except BaseException as error:
-            with self._changed:
-                if index is not None:
-                    self._open.add(index)
-                    self._refusal = error if isinstance(error, InvalidInput) else self._refusal
-                self._changed.notify_all()
-        finally:
-            if executor:
-                executor.shutdown(kill_workers=True)
+        with _worker(pickled, ended) as run:
+            for index in take(shareable):
+                try:
+                    answers.put((index, run(index)))
+                except BaseException as error:
+                    answers.put((index, error))
+                    return
 
-    def _ask(self, executor: Any, function: Callable[[Any], Any], argument: object) -> Any:
-        future = executor.submit(function, argument)
-        while not wait([future], POLL_SECONDS).done:
-            if self.closed.is_set():
-                raise CancelledError
-        return future.result()
-
-    def _take(self, among: Collection[int]) -> int | None:
-        with self._changed:
-            index = min(self._open.intersection(among), default=None)
-            self._open -= {index}
-            return index
-
-    def _finish(self, index: int, outcome: Outcome) -> None:
-        with self._changed:
-            self._done[index] = outcome
-            self._changed.notify_all()
-            self._progress(len(self._done), len(self._tasks))
+    with ThreadPoolExecutor(MAX_JOBS) as threads, ExitStack() as stack:
+        stack.callback(ended.set_result, None)
+        # Pickled now, since the tasks' caches change once they run. A user's function may fail to pickle in any way.
+        with suppress(Exception):
+            pickled = cloudpickle.dumps(tasks) if workers else b""
+            for _ in range(workers):
+                threads.submit(drive_worker, pickled)
+        own = take(range(len(tasks)))
+        progress(0, len(tasks))
+        while len(results) < len(tasks):
+            if answers.empty() and (index := next(own, None)) is not None:
+                results[index] = _run(tasks[index])
+            else:
+                index, answer = answers.get()
+                if isinstance(answer, InvalidInput):
+                    raise answer
+                results[index] = _run(tasks[index]) if isinstance(answer, BaseException) else answer
+            progress(len(results), len(tasks))
+    return [results[index] for index in range(len(tasks))]
 
 
-def _shield_from_ctrl_c() -> None:
-    """A worker inherits this thread's mask, so Ctrl-C reaches the parent alone, which then ends the worker."""
-    if sys.platform != "win32":
-        # Starting the tracker clears the mask, so that must not be left to the worker's launch.
-        resource_tracker.ensure_running()
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+@contextmanager
+def _worker(pickled: bytes, ended: Future[None]) -> Iterator[Callable[[int], Any]]:
+    """A call that runs a task in a worker that has loaded them. It raises once the worker or the job has ended."""
+    pool = ProcessPoolExecutor(1, timeout=IDLE_SECONDS, env=ONE_THREAD)
+
+    def run(index: int | None) -> Any:
+        # The tasks go along every time, since loky replaces a worker whose memory has grown.
+        future = pool.submit(_run_in_worker, pickled, index)
+        wait([future, ended], return_when=FIRST_COMPLETED)
+        return future.result(timeout=0)
+
+    try:
+        if sys.platform != "win32":
+            # The worker inherits this thread's mask, so Ctrl-C reaches the parent alone, which then ends the worker.
+            # Starting the tracker clears the mask, so that must not be left to the worker's launch.
+            resource_tracker.ensure_running()
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        run(None)
+        yield run
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
-def _run(task: Callable[[], Outcome]) -> Outcome:
+def _run(task: Callable[[], Result]) -> Result:
     with single_threaded():
         return task()
 
 
-# In a worker: its copy of the tasks, which keep what they have measured from one to the next.
-_UNPACKED: list[Callable[[], object]] = []
+# A worker's tasks keep what they have measured from one to the next.
+_unpickled = cache(pickle.loads)
 
 
-def _unpack(parcel: bytes) -> None:
-    _UNPACKED[:] = pickle.loads(parcel)
-
-
-def _run_unpacked(index: int) -> object:
-    return _run(_UNPACKED[index])
+def _run_in_worker(pickled: bytes, index: int | None) -> object:
+    tasks = _unpickled(pickled)
+    return None if index is None else _run(tasks[index])

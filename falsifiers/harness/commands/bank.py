@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from adversarial_substrates.build import build
-from adversarial_substrates.hunt.folder import SHELVES
+from adversarial_substrates.hunt import FIND_FOLDERS
 from adversarial_substrates.ledger import PACKAGED, PROJECT_LEDGER, Ledger, bank, project_root
 from adversarial_substrates.spec import Spec
 from falsifiers.catalogue import CLAIMS
@@ -59,6 +59,6 @@ def _claims(spec: Path, names: list[str] | None) -> list[Claim]:
     folder = spec.absolute().parent
     if names or folder.name in CLAIMS:
         return claims_named(names or [folder.name])
-    if folder.parent.name in (*SHELVES.values(), "bank"):
+    if folder.parent.name in (*FIND_FOLDERS.values(), "bank"):
         raise InvalidInput(f"{spec} was found for {folder.name}, which is not built in. Add --claim file.py:name.")
     return [claim for claim in CLAIMS.values() if claim.reader == "ideal"]

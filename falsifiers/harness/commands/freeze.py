@@ -10,7 +10,7 @@ from falsifiers.harness.preregistration import freeze
 from falsifiers.harness.report.paths import require_writable
 from falsifiers.harness.report.plain_text import paragraph, table
 from falsifiers.harness.report.text import half_life_text
-from falsifiers.harness.targets import file_of
+from falsifiers.harness.user_code import file_of
 
 PROJECT_RECEIPT = "law-receipt.json"
 

@@ -8,22 +8,30 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from joblib import cpu_count
+from loky import cpu_count
 
-from adversarial_substrates.hunt.crews import dask_crew, local_crew
-from adversarial_substrates.hunt.folder import LOG, PLAN, REPORT, Plan, open_folder, open_unfinished
-from adversarial_substrates.hunt.hunter import Budget, Hunter
+from adversarial_substrates.hunt import (
+    LOG,
+    REPORT,
+    SETTINGS,
+    Controller,
+    HuntBudget,
+    HuntSettings,
+    dask_pool,
+    local_pool,
+    open_folder,
+    open_unfinished,
+)
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.strategies import RANGES
 from falsifiers.harness.cli import FINDING, NO_ANSWER, NOTHING_NEW
+from falsifiers.harness.hunt_problems import problems_named
 from falsifiers.harness.hunt_progress import announce, progress
-from falsifiers.harness.quarries import quarries_named
 from falsifiers.harness.report.files import write_report
-from falsifiers.harness.report.hunt import hunt_report, was_tested
-from falsifiers.harness.report.hunt_text import hunt_summary
+from falsifiers.harness.report.hunt import hunt_report, hunt_summary, was_tested
 from falsifiers.harness.report.paths import as_argument, require_report_paths, require_writable
 from falsifiers.harness.report.schema import Report
-from falsifiers.harness.targets import file_of
+from falsifiers.harness.user_code import file_of
 from law_core import limits
 from law_core.errors import InvalidInput, finite_number, whole_number
 from law_core.store import digest, state_folder
@@ -60,32 +68,34 @@ def run(args: Namespace) -> int:
     for option in ("strategy", "scheduler"):
         if getattr(args, option) == "":
             raise InvalidInput(f"--{option} is empty. Give it a value, or leave it out.")
-    wanted = Plan(seed=secrets.randbits(32) if args.seed is None else args.seed, max_k=args.max_k)
-    named = quarries_named(args.claims, args.strategy, wanted.seed, args.max_k)
+    wanted = HuntSettings(seed=secrets.randbits(32) if args.seed is None else args.seed, max_k=args.max_k)
+    named = problems_named(args.claims, args.strategy, wanted.seed, args.max_k)
     ledger = Ledger.find(Path.cwd(), args.ledger)
     inputs = [ledger.path, *(file_of(name) for name in [*named, args.strategy] if name)]
-    require_writable([args.json, *(args.out / name for name in (PLAN, LOG) if args.out)], inputs)
+    require_writable([args.json, *(args.out / name for name in (SETTINGS, LOG) if args.out)], inputs)
 
     with open_folder(args.out) if args.out else open_unfinished(_default_stem(args)) as folder:
         # Only now can it be seen that --json names the new folder itself.
         require_report_paths([args.json])
         seed = folder.adopt(wanted, any_seed=args.seed is None, any_max_k=bool(args.strategy)).seed
-        hunter = Hunter([replace(quarry, seed=seed) for quarry in named.values()], folder, budget, args.timeout)
+        controller = Controller(
+            [replace(problem, seed=seed) for problem in named.values()], folder, budget, args.timeout
+        )
         folder.reopen()
-        announce(hunter, seed)
+        announce(controller, seed)
         try:
-            _hunt(hunter, args)
+            _hunt(controller, args)
         finally:
-            report = hunt_report(hunter, ledger)
+            report = hunt_report(controller, ledger)
             # A closed pipe must not cost the files, nor a full disk the summary.
             try:
-                _show(report, hunter, {quarry.claim.id: name for name, quarry in named.items()}, ledger, args)
+                _show(report, controller, {problem.claim.id: name for name, problem in named.items()}, ledger, args)
             finally:
-                _save(report, hunter, args.json)
+                _save(report, controller, args.json)
     return _exit_code(report)
 
 
-def _checked_budget(args: Namespace) -> Budget:
+def _checked_budget(args: Namespace) -> HuntBudget:
     whole_number("--max-k", args.max_k, 1, int(RANGES["k"].most))
     if args.seed is not None:
         whole_number("--seed", args.seed, 0, limits.MAX_SEED)
@@ -94,8 +104,8 @@ def _checked_budget(args: Namespace) -> Budget:
     if finite_number("--timeout", args.timeout, 0.01) > LONGEST_TIMEOUT:
         raise InvalidInput(f"--timeout={args.timeout:g}: the limit is {LONGEST_TIMEOUT:,} seconds.")
     if args.examples is None:
-        return Budget(seconds=60 * finite_number("--minutes", args.minutes, 0.001))
-    return Budget(examples=whole_number("--examples", args.examples, 1, 10**12))
+        return HuntBudget(seconds=60 * finite_number("--minutes", args.minutes, 0.001))
+    return HuntBudget(examples=whole_number("--examples", args.examples, 1, 10**12))
 
 
 def _default_stem(args: Namespace) -> Path:
@@ -104,26 +114,28 @@ def _default_stem(args: Namespace) -> Path:
     return state_folder(Path()) / "hunts" / command[:8]
 
 
-def _hunt(hunter: Hunter, args: Namespace) -> None:
-    crew = dask_crew(args.scheduler, args.jobs) if args.scheduler else local_crew(args.jobs or cpu_count())
+def _hunt(controller: Controller, args: Namespace) -> None:
+    pool = dask_pool(args.scheduler, args.jobs) if args.scheduler else local_pool(args.jobs or cpu_count())
     with ExitStack() as stack:
         # A CI runner or a batch system asks with SIGTERM, and gets the same orderly end as Ctrl-C.
         with suppress(ValueError):
             stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler))
-        hunter.run(stack.enter_context(crew), stack.enter_context(progress(hunter)))
+        controller.run(stack.enter_context(pool), stack.enter_context(progress(controller)))
 
 
-def _show(report: Report, hunter: Hunter, names: dict[str, str], ledger: Ledger, args: Namespace) -> None:
-    if hunter.examples or any(chase.finds or chase.doubts for chase in hunter.chases.values()):
+def _show(report: Report, controller: Controller, names: dict[str, str], ledger: Ledger, args: Namespace) -> None:
+    if controller.examples or any(state.finds or state.unresolved for state in controller.states.values()):
         options = ["--ledger", as_argument(args.ledger)] if args.ledger else []
         print(*hunt_summary(report, names, ledger, options), sep="\n")
-        print(f"\n{hunter.examples:,} substrates in {hunter.elapsed:.0f} s, all in {hunter.folder.path / LOG}")
+        print(
+            f"\n{controller.examples:,} substrates in {controller.elapsed:.0f} s, all in {controller.folder.path / LOG}"
+        )
 
 
-def _save(report: Report, hunter: Hunter, json: Path | None) -> None:
-    if hunter.finished:
+def _save(report: Report, controller: Controller, json: Path | None) -> None:
+    if controller.finished:
         write_report(report, json, None)
-        write_report(report, hunter.folder.path / REPORT, None)
+        write_report(report, controller.folder.path / REPORT, None)
     else:
         # What stopped the hunt is the error to show, and it may well be a full disk.
         with suppress(InvalidInput):
@@ -136,7 +148,7 @@ def _exit_code(report: Report) -> int:
     if any(part.news for part in parts):
         return FINDING
     # A short hunt of many claims may leave some with little evidence, but none with no evidence or with a loose end.
-    doubted = any(
+    inconclusive = any(
         part.standing == "incomplete" and part.hunt and (not part.hunt.held or part.hunt.unsettled) for part in parts
     )
-    return NOTHING_NEW if any(map(was_tested, parts)) and not doubted else NO_ANSWER
+    return NOTHING_NEW if any(map(was_tested, parts)) and not inconclusive else NO_ANSWER

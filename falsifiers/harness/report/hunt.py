@@ -1,30 +1,43 @@
-"""A hunt's report: for each claim, the ways it breaks or how close it came."""
+"""A hunt's report and its printed summary: for each claim, the ways it breaks or how close it came."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from shlex import join
 
 from adversarial_substrates import describe
-from adversarial_substrates.hunt.chase import Chase
-from adversarial_substrates.hunt.folder import Folder
-from adversarial_substrates.hunt.hunter import Hunter
-from adversarial_substrates.hunt.mechanisms import distinct
-from adversarial_substrates.hunt.quarry import Quarry
-from adversarial_substrates.hunt.rows import FAILURES, Row
-from adversarial_substrates.hunt.tally import CONFIDENCE, Tally, rate_bound
+from adversarial_substrates.hunt import (
+    CONFIDENCE,
+    FAILURES,
+    ClaimState,
+    Controller,
+    Folder,
+    LogRow,
+    SearchProblem,
+    Tally,
+    distinct,
+    rate_bound,
+)
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search import COUNTS, LEAST_IN_SCOPE
-from falsifiers.harness.report.hunt_schema import Exhibit, HuntReport, MechanismReport, UnguidedRate
+from falsifiers.harness.report.hunt_schema import ExampleReport, HuntReport, MechanismReport, UnguidedRate
+from falsifiers.harness.report.paths import as_argument
+from falsifiers.harness.report.plain_text import table
 from falsifiers.harness.report.schema import ClaimReport, Report
 from law_core.errors import InvalidInput
 from law_core.frozen.scores import library_versions
 
+MOST_LISTED = 5
 
-def hunt_report(hunter: Hunter, ledger: Ledger) -> Report:
+
+def hunt_report(controller: Controller, ledger: Ledger) -> Report:
     """This also writes the spec files of the closest calls and of the first failure."""
     parts = {
-        claim_id: _claim_report(quarry, hunter.chases[claim_id], hunter.folder, ledger)
-        for claim_id, quarry in hunter.quarries.items()
+        claim_id: _claim_report(problem, controller.states[claim_id], controller.folder, ledger)
+        for claim_id, problem in controller.problems.items()
     }
-    complete = hunter.finished and all(part.standing != "incomplete" and was_tested(part) for part in parts.values())
+    complete = controller.finished and all(
+        part.standing != "incomplete" and was_tested(part) for part in parts.values()
+    )
     return Report(complete=complete, claims=parts, versions=library_versions())
 
 
@@ -33,16 +46,16 @@ def was_tested(claim: ClaimReport) -> bool:
     return bool(claim.hunt and (claim.hunt.mechanisms or claim.hunt.held >= LEAST_IN_SCOPE))
 
 
-def _claim_report(quarry: Quarry, chase: Chase, folder: Folder, ledger: Ledger) -> ClaimReport:
-    claim, tally, unsettled = quarry.claim, chase.tally, len(chase.candidates) + len(chase.doubts)
+def _claim_report(problem: SearchProblem, state: ClaimState, folder: Folder, ledger: Ledger) -> ClaimReport:
+    claim, tally, unsettled = problem.claim, state.tally, len(state.candidates) + len(state.unresolved)
     mechanisms = [
         MechanismReport(
-            **dict(_exhibit(found.find, folder)),
+            **dict(_example_report(found.find, folder)),
             mechanism=found.words,
             shrunk=found.find.stage == "shrink",
             alike=found.alike,
         )
-        for found in distinct(chase.finds)
+        for found in distinct(state.finds)
     ]
     survived = len(tally.held) >= LEAST_IN_SCOPE and not unsettled
     # Failing to find a counterexample again does not bring a refuted claim back.
@@ -54,24 +67,26 @@ def _claim_report(quarry: Quarry, chase: Chase, folder: Folder, ledger: Ledger) 
         counterexamples=[found.spec for found in mechanisms if found.spec] or banked,
         news="NEW COUNTEREXAMPLE" if mechanisms and ledger.standing(claim.id) == "stands" else None,
         hunt=HuntReport(
-            seed=quarry.seed,
+            seed=problem.seed,
             mechanisms=mechanisms,
-            closest_calls=[] if mechanisms else [_exhibit(row, folder, "closest") for row in tally.closest_calls],
+            closest_calls=[]
+            if mechanisms
+            else [_example_report(row, folder, "closest") for row in tally.closest_calls],
             unguided=_unguided_rate(tally),
             held=len(tally.held),
             unsettled=unsettled,
             failures={failure: tally.failures[failure] for failure in FAILURES},
-            first_failure=_exhibit(tally.first_failure, folder, "failed") if tally.first_failure else None,
+            first_failure=_example_report(tally.first_failure, folder, "failed") if tally.first_failure else None,
         ),
     )
 
 
-def _exhibit(row: Row, folder: Folder, shelf: str | None = None) -> Exhibit:
-    path = folder.spec_file(row, shelf)
+def _example_report(row: LogRow, folder: Folder, subfolder: str | None = None) -> ExampleReport:
+    path = folder.spec_file(row, subfolder)
     with suppress(InvalidInput):
         if not path.exists():
             row.spec.save(path)
-    return Exhibit(
+    return ExampleReport(
         spec=str(path) if path.exists() else None,
         substrate=describe.sentence(row.spec),
         formula=describe.formula(row.spec),
@@ -92,3 +107,59 @@ def _unguided_rate(tally: Tally) -> UnguidedRate:
         at_most=rate_bound(violations, draws),
         at_most_if_unknown_violate=rate_bound(violations + unknown, draws),
     )
+
+
+def hunt_summary(report: Report, names: Mapping[str, str], ledger: Ledger, options: Sequence[str]) -> Iterator[str]:
+    """`names` are the claims as the user named them, and `options` go on the end of each suggested command."""
+    rows = []
+    for claim_id, claim in report.claims.items():
+        hunt = claim.hunt
+        assert hunt
+        yield f"\n{claim_id}: {claim.says}"
+        yield from _mechanism_lines(hunt) if hunt.mechanisms else _closest_call_lines(claim, hunt)
+        if hunt.mechanisms and claim.counterexamples:
+            arguments = [as_argument(claim.counterexamples[0]), "--claim", names[claim_id], *options]
+            yield f"  replay: {join(['shadowlaw', 'check', *arguments])}"
+            if claim.news:
+                yield f"  bank:   {join(['shadowlaw', 'bank', *arguments])}"
+        if hunt.first_failure:
+            counts = ", ".join(f"{count} {failure}" for failure, count in hunt.failures.items() if count)
+            yield f"  no answer: {counts}. The first: {hunt.first_failure.evidence} ({hunt.first_failure.spec})"
+        note = claim.news or ("already in the ledger" if ledger.standing(claim_id) == "refuted" else "")
+        rows.append((claim_id, claim.standing, claim.examples, claim.in_scope, len(hunt.mechanisms), note))
+    yield ""
+    yield from table([("claim", "standing", "tried", "in scope", "mechanisms", ""), *rows], right=(2, 3, 4))
+
+
+def _mechanism_lines(hunt: HuntReport) -> Iterator[str]:
+    for number, found in enumerate(hunt.mechanisms[:MOST_LISTED], start=1):
+        remarks = [*([f"{found.alike} more alike"] if found.alike else []), *([] if found.shrunk else ["not shrunk"])]
+        yield f"  {number}. {found.mechanism}" + (f" ({', '.join(remarks)})" if remarks else "")
+        if number == 1:
+            yield f"     {found.substrate}"
+            yield f"     {found.evidence}"
+        yield f"     {found.spec}"
+    if len(hunt.mechanisms) > MOST_LISTED:
+        yield f"  … and {len(hunt.mechanisms) - MOST_LISTED} more in the report"
+
+
+def _closest_call_lines(claim: ClaimReport, hunt: HuntReport) -> Iterator[str]:
+    rate = hunt.unguided
+    if not was_tested(claim):
+        yield (
+            f"  not tested: {claim.in_scope} substrates were in scope, the claim was shown to hold on "
+            f"{hunt.held} distinct ones, and a test needs {LEAST_IN_SCOPE}"
+        )
+    else:
+        cautious = f" ({rate.at_most_if_unknown_violate:.2g} if the {rate.unknown} unknown ones count)"
+        yield (
+            f"  none found. {rate.violations} of {rate.draws} unguided draws run_screen as violations: a rate of "
+            f"at most {rate.at_most:.2g} at {rate.confidence:.0%} confidence{cautious if rate.unknown else ''}"
+        )
+    if hunt.unsettled:
+        yield (
+            f"  {hunt.unsettled} candidates have no confirmation either way. A hunt with this folder as its --out "
+            "tries them again, and --timeout gives them longer"
+        )
+    for call in hunt.closest_calls:
+        yield f"  close call, margin {call.margin:+.3f} ({call.outcome}): {call.spec}"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from law_core.documents import Model
 
 
-class Exhibit(Model):
+class ExampleReport(Model):
     # None where the file could not be written; the log has the spec.
     spec: str | None
     substrate: str
@@ -16,16 +16,16 @@ class Exhibit(Model):
     evidence: str
 
 
-class MechanismReport(Exhibit):
+class MechanismReport(ExampleReport):
     mechanism: str
     shrunk: bool
-    # Further candidates with the same traits. Most were screened only.
+    # Further candidates with the same traits. Most were run_screen only.
     alike: int
 
 
 class UnguidedRate(Model):
     draws: int
-    # As screened.
+    # As run_screen.
     violations: int
     # Undecided, crashed, hung or NaN.
     unknown: int
@@ -37,11 +37,11 @@ class UnguidedRate(Model):
 class HuntReport(Model):
     seed: int
     mechanisms: Sequence[MechanismReport]
-    closest_calls: Sequence[Exhibit]
+    closest_calls: Sequence[ExampleReport]
     unguided: UnguidedRate
     # Distinct substrates on which the claim was shown to hold, counted no further than it needs to stand.
     held: int
     # Candidates that have no confirmation either way.
     unsettled: int
     failures: Mapping[str, int]
-    first_failure: Exhibit | None
+    first_failure: ExampleReport | None

@@ -10,17 +10,16 @@ from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
-from adversarial_substrates.hunt.quarry import Quarry
+from adversarial_substrates.hunt import SearchProblem
 from falsifiers.catalogue import CLAIMS
 from falsifiers.harness import user_code
 from falsifiers.harness.claim_names import claims_named
-from falsifiers.harness.targets import file_of
 from law_core import thresholds
 from law_core.errors import InvalidInput
 from law_core.store import digest
 
 
-def quarries_named(names: Sequence[str], strategy: str | None, seed: int, max_k: int) -> dict[str, Quarry]:
+def problems_named(names: Sequence[str], strategy: str | None, seed: int, max_k: int) -> dict[str, SearchProblem]:
     """By the name that the user gave. With no names, every claim that the ideal reader judges."""
     names = list(dict.fromkeys(names)) or [claim.id for claim in CLAIMS.values() if claim.reader == "ideal"]
     claims = claims_named(names)
@@ -29,8 +28,9 @@ def quarries_named(names: Sequence[str], strategy: str | None, seed: int, max_k:
     if strategy is None and max_k < thresholds.AVERAGING_K and any(claim.averaging for claim in claims):
         raise InvalidInput(f"--max-k={max_k}: claims about averaging need at least {thresholds.AVERAGING_K}.")
     make_strategy = portable_strategy(strategy) if strategy else None
+    strategy_code = _own_code(strategy)
     return {
-        name: Quarry(claim, seed, max_k, make_strategy, digest(_own_code(name), _own_code(strategy)))
+        name: SearchProblem(claim, seed, max_k, make_strategy, digest(_own_code(name), strategy_code))
         for name, claim in zip(names, claims, strict=True)
     }
 
@@ -38,21 +38,21 @@ def quarries_named(names: Sequence[str], strategy: str | None, seed: int, max_k:
 def portable_strategy(reference: str) -> Callable[[], SearchStrategy[Any]]:
     """Strategies do not pickle, so it is the text of `file.py` that travels."""
     user_code.load(reference, SearchStrategy)
-    file = file_of(reference)
-    return partial(_load, file.resolve(), file.read_bytes(), _name_in_file(reference))
+    file = user_code.file_of(reference)
+    return partial(_load, file.resolve(), file.read_bytes(), user_code.split(reference)[1])
 
 
 def _own_code(reference: str | None) -> tuple[object, ...]:
     """What defines a user's object: its name, its file, and the neighbours that the file imports at any remove."""
     if not (reference and user_code.is_reference(reference)):
         return ()
-    files = [file_of(reference).resolve()]
+    files = [user_code.file_of(reference).resolve()]
     folder = files[0].parent
     for file in files:
         for module in _imports(file):
             found = {*folder.glob(f"{module}.py"), *folder.glob(f"{module}/**/*.py")}
             files += sorted(filter(Path.is_file, found - set(files)))
-    return _name_in_file(reference), *(file.read_bytes() for file in files)
+    return user_code.split(reference)[1], *(file.read_bytes() for file in files)
 
 
 def _imports(file: Path) -> Iterator[str]:
@@ -63,10 +63,6 @@ def _imports(file: Path) -> Iterator[str]:
                 yield from (alias.name.partition(".")[0] for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module:
                 yield node.module.partition(".")[0]
-
-
-def _name_in_file(reference: str) -> str:
-    return "" if reference.endswith(".py") else reference.rpartition(":")[2]
 
 
 def _load(file: Path, source: bytes, name: str) -> SearchStrategy[Any]:
