@@ -1,5 +1,6 @@
 """A hunt's folder outlives damage, edits to a claim and upgrades, and never adds up the rows of two claims."""
 
+import inspect
 import json
 import shlex
 import shutil
@@ -13,13 +14,14 @@ from hunt_helpers import BOTH, SUBJECTS, finds, hunt, logged, own, report_of
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from adversarial_substrates.hunt.controller import MOST_UNRESOLVED, ClaimState, Controller, HuntBudget
+from adversarial_substrates.hunt.controller import MOST_UNRESOLVED, ClaimState, HuntBudget, HuntController
 from adversarial_substrates.hunt.folder import open_folder, open_unfinished
 from adversarial_substrates.hunt.jobs import Screening, SearchProblem, judging_sources
 from adversarial_substrates.hunt.results import LogRow
 from adversarial_substrates.hunt.workers import Request, Sandboxes
 from adversarial_substrates.ledger import PACKAGED, Ledger
 from adversarial_substrates.spec import Spec
+from falsifiers import test_no_crossover
 from falsifiers.harness.cli import main
 from falsifiers.harness.hunt_problems import problems_named
 from falsifiers.harness.report.hunt import hunt_report, hunt_summary
@@ -76,7 +78,7 @@ def test_any_edit_to_the_log_is_reported_or_refused_with_a_message(folder):
         edited = [*lines[:place], json.dumps({**json.loads(lines[place]), field: value}), *lines[place + 1 :], ""]
         (folder / "judged.jsonl").write_text("\n".join(edited), "utf-8")
         with open_folder(folder) as opened, suppress(InvalidInput):
-            report = hunt_report(Controller(list(named.values()), opened, HuntBudget(examples=48), 60), ledger)
+            report = hunt_report(HuntController(list(named.values()), opened, HuntBudget(examples=48), 60), ledger)
             assert "true: noise is at most 1" in "".join(hunt_summary(report, names, ledger, []))
             assert report.claims["true"].standing != "refuted"
 
@@ -140,6 +142,13 @@ def test_so_does_an_edit_to_a_neighbour_that_the_claims_file_imports(tmp_path):
     codes = [first, *(code_with(*edit) for edit in edits)]
     assert len(set(codes)) == 4
     assert code_with("unrelated.py", "limit = 3") == codes[-1]
+
+
+def test_so_does_an_edit_to_the_module_that_states_a_built_in_claim(tmp_path, monkeypatch):
+    before = problems_named(["crossover"], None, 0, 64)["crossover"].code
+    (edited := tmp_path / "edited.py").write_text(inspect.getsource(test_no_crossover).replace(" & lossy", ""), "utf-8")
+    monkeypatch.setattr(test_no_crossover, "__file__", str(edited))
+    assert problems_named(["crossover"], None, 0, 64)["crossover"].code != before
 
 
 def test_only_whole_top_level_packages_are_left_out_of_the_digest(tmp_path):

@@ -4,7 +4,7 @@ The `controller` hands `jobs` to `workers`, which draw substrates from a strateg
 judge them. The rows that come back are logged in the `folder` and added up in `results`.
 """
 
-from adversarial_substrates.hunt.controller import ClaimState, Controller, HuntBudget
+from adversarial_substrates.hunt.controller import ClaimState, HuntBudget, HuntController
 from adversarial_substrates.hunt.folder import (
     FIND_FOLDERS,
     LOG,
@@ -27,9 +27,9 @@ __all__ = [
     "REPORT",
     "SETTINGS",
     "ClaimState",
-    "Controller",
     "Folder",
     "HuntBudget",
+    "HuntController",
     "HuntSettings",
     "LogRow",
     "SearchProblem",

@@ -188,7 +188,7 @@ class HuntBudget:
     examples: int | None = None
 
 
-class Controller:
+class HuntController:
     """A hunt of several claims in one folder, resumed from whatever its log holds."""
 
     def __init__(self, problems: Sequence[SearchProblem], folder: Folder, budget: HuntBudget, timeout: float) -> None:

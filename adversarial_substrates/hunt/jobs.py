@@ -73,7 +73,7 @@ class SearchProblem:
     most_k: int
     # Strategies do not pickle, so each worker makes its own.
     make_strategy: Callable[[], SearchStrategy[Spec]] | None = None
-    # Digests of the user's claim and strategy, and of this package.
+    # Digests of the files that state the claim and the strategy, and of the code that judges.
     own_code: str = ""
     package: str = field(default_factory=package_digest)
 

@@ -1,6 +1,7 @@
 """The claims and the strategy that a user names, in a form that a hunt can send to its workers."""
 
 import ast
+import inspect
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -11,7 +12,8 @@ from typing import Any
 from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.hunt import SearchProblem
-from falsifiers.catalogue import CLAIMS
+from falsifiers import properties
+from falsifiers.catalogue import CLAIMS, FALSIFIERS
 from falsifiers.harness import user_code
 from falsifiers.harness.claim_names import claims_named
 from law_core import thresholds
@@ -29,8 +31,10 @@ def problems_named(names: Sequence[str], strategy: str | None, seed: int, max_k:
         raise InvalidInput(f"--max-k={max_k}: claims about averaging need at least {thresholds.AVERAGING_K}.")
     make_strategy = portable_strategy(strategy) if strategy else None
     strategy_code = _own_code(strategy)
+    # The built-in claims are stated above the packages that `package_digest` reads.
+    built_in_code = [inspect.getsource(module) for module in (properties, *FALSIFIERS)]
     return {
-        name: SearchProblem(claim, seed, max_k, make_strategy, digest(_own_code(name), strategy_code))
+        name: SearchProblem(claim, seed, max_k, make_strategy, digest(_own_code(name) or built_in_code, strategy_code))
         for name, claim in zip(names, claims, strict=True)
     }
 

@@ -10,14 +10,14 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from adversarial_substrates.hunt import Controller, LogRow, distinct
+from adversarial_substrates.hunt import HuntController, LogRow, distinct
 from falsifiers.harness.report.plain_text import table
 
 LOG_SECONDS = 10
 REDRAW_SECONDS = 0.25
 
 
-def announce(controller: Controller, seed: int) -> None:
+def announce(controller: HuntController, seed: int) -> None:
     start = f"resuming after {controller.examples:,} substrates" if controller.examples else "hunting"
     print(f"{start} in {controller.folder.path}, seed {seed}", file=sys.stderr)
     if controller.outdated:
@@ -29,7 +29,7 @@ def announce(controller: Controller, seed: int) -> None:
 
 
 @contextmanager
-def progress(controller: Controller) -> Iterator[Callable[[Sequence[LogRow]], None]]:
+def progress(controller: HuntController) -> Iterator[Callable[[Sequence[LogRow]], None]]:
     console = Console(stderr=True, force_terminal=None if sys.stderr.isatty() else False)
     live = Live(console=console, auto_refresh=False, transient=True) if console.is_interactive else None
     shown = -math.inf if live else time.monotonic()
@@ -50,13 +50,13 @@ def progress(controller: Controller) -> Iterator[Callable[[Sequence[LogRow]], No
         yield watch
 
 
-def _news(row: LogRow, controller: Controller) -> str | None:
+def _news(row: LogRow, controller: HuntController) -> str | None:
     if row.is_find:
         return f"{'shrunk' if row.stage == 'shrink' else 'confirmed'} {controller.folder.spec_file(row)}"
     return f"rechecked {row.spec.name}: {row.outcome.replace('_', ' ')}" if row.stage == "recheck" else None
 
 
-def _table(controller: Controller) -> list[str]:
+def _table(controller: HuntController) -> list[str]:
     rows = [
         (claim_id, state.tally.examples, state.tally.in_scope, len(distinct(state.finds)), state.tally.failures.total())
         for claim_id, state in controller.states.items()
@@ -64,7 +64,7 @@ def _table(controller: Controller) -> list[str]:
     return table([("claim", "tried", "in scope", "mechanisms", "no answer"), *rows], right=(1, 2, 3, 4))
 
 
-def _status(controller: Controller) -> str:
+def _status(controller: HuntController) -> str:
     budget, states = controller.budget, controller.states.values()
     share = (
         controller.examples / (budget.examples * len(states))

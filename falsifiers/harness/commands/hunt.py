@@ -14,8 +14,8 @@ from adversarial_substrates.hunt import (
     LOG,
     REPORT,
     SETTINGS,
-    Controller,
     HuntBudget,
+    HuntController,
     HuntSettings,
     dask_pool,
     local_pool,
@@ -78,7 +78,7 @@ def run(args: Namespace) -> int:
         # Only now can it be seen that --json names the new folder itself.
         require_report_paths([args.json])
         seed = folder.adopt(wanted, any_seed=args.seed is None, any_max_k=bool(args.strategy)).seed
-        controller = Controller(
+        controller = HuntController(
             [replace(problem, seed=seed) for problem in named.values()], folder, budget, args.timeout
         )
         folder.reopen()
@@ -114,7 +114,7 @@ def _default_stem(args: Namespace) -> Path:
     return state_folder(Path()) / "hunts" / command[:8]
 
 
-def _hunt(controller: Controller, args: Namespace) -> None:
+def _hunt(controller: HuntController, args: Namespace) -> None:
     pool = dask_pool(args.scheduler, args.jobs) if args.scheduler else local_pool(args.jobs or cpu_count())
     with ExitStack() as stack:
         # A CI runner or a batch system asks with SIGTERM, and gets the same orderly end as Ctrl-C.
@@ -123,7 +123,7 @@ def _hunt(controller: Controller, args: Namespace) -> None:
         controller.run(stack.enter_context(pool), stack.enter_context(progress(controller)))
 
 
-def _show(report: Report, controller: Controller, names: dict[str, str], ledger: Ledger, args: Namespace) -> None:
+def _show(report: Report, controller: HuntController, names: dict[str, str], ledger: Ledger, args: Namespace) -> None:
     if controller.examples or any(state.finds or state.unresolved for state in controller.states.values()):
         options = ["--ledger", as_argument(args.ledger)] if args.ledger else []
         print(*hunt_summary(report, names, ledger, options), sep="\n")
@@ -132,7 +132,7 @@ def _show(report: Report, controller: Controller, names: dict[str, str], ledger:
         )
 
 
-def _save(report: Report, controller: Controller, json: Path | None) -> None:
+def _save(report: Report, controller: HuntController, json: Path | None) -> None:
     if controller.finished:
         write_report(report, json, None)
         write_report(report, controller.folder.path / REPORT, None)

@@ -9,8 +9,8 @@ from adversarial_substrates.hunt import (
     CONFIDENCE,
     FAILURES,
     ClaimState,
-    Controller,
     Folder,
+    HuntController,
     LogRow,
     SearchProblem,
     Tally,
@@ -29,7 +29,7 @@ from law_core.frozen.scores import library_versions
 MOST_LISTED = 5
 
 
-def hunt_report(controller: Controller, ledger: Ledger) -> Report:
+def hunt_report(controller: HuntController, ledger: Ledger) -> Report:
     """This also writes the spec files of the closest calls and of the first failure."""
     parts = {
         claim_id: _claim_report(problem, controller.states[claim_id], controller.folder, ledger)
