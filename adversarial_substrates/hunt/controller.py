@@ -197,7 +197,7 @@ class HuntController:
         self.states = {problem.claim.id: ClaimState(budget.examples) for problem in problems}
         self.elapsed = 0.0
         self.finished = False
-        # Substrates in the log that other code run_screen.
+        # Substrates in the log that other code screened.
         self.outdated = 0
         self._timeout = timeout
         self._pickled = {problem.claim.id: _pickled(problem) for problem in problems}

@@ -110,7 +110,7 @@ class Screening:
 
 @dataclass(frozen=True)
 class FollowUp:
-    """Confirm a run_screen row, recheck one that an earlier run left unresolved, or shrink a confirmed one."""
+    """Confirm a screened row, recheck one that an earlier run left unresolved, or shrink a confirmed one."""
 
     row: LogRow
     stage: HuntStage

@@ -153,7 +153,7 @@ def _closest_call_lines(claim: ClaimReport, hunt: HuntReport) -> Iterator[str]:
     else:
         cautious = f" ({rate.at_most_if_unknown_violate:.2g} if the {rate.unknown} unknown ones count)"
         yield (
-            f"  none found. {rate.violations} of {rate.draws} unguided draws run_screen as violations: a rate of "
+            f"  none found. {rate.violations} of {rate.draws} unguided draws screened as violations: a rate of "
             f"at most {rate.at_most:.2g} at {rate.confidence:.0%} confidence{cautious if rate.unknown else ''}"
         )
     if hunt.unsettled:

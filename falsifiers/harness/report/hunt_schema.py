@@ -19,13 +19,13 @@ class ExampleReport(Model):
 class MechanismReport(ExampleReport):
     mechanism: str
     shrunk: bool
-    # Further candidates with the same traits. Most were run_screen only.
+    # Further candidates with the same traits. Most were screened only.
     alike: int
 
 
 class UnguidedRate(Model):
     draws: int
-    # As run_screen.
+    # As screened.
     violations: int
     # Undecided, crashed, hung or NaN.
     unknown: int
