@@ -7,8 +7,8 @@ from adversarial_substrates.grammar.carriers import CARRIERS, Tuning
 from adversarial_substrates.grammar.mixing import MIXINGS
 from adversarial_substrates.grammar.spreads import ACTIONS
 from adversarial_substrates.spec import Channel, Spec
-from law_core.arrays import Array
-from law_core.substrate import Substrate, Units
+from law_core._support.arrays import Array
+from law_core.model.substrate import Substrate, Units
 
 
 def build(spec: Spec) -> Substrate:

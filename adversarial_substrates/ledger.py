@@ -9,9 +9,9 @@ from filelock import FileLock
 from pydantic import Field, model_validator
 
 from adversarial_substrates.spec import Spec
+from law_core._support.documents import Document, Model
+from law_core._support.errors import InvalidInput
 from law_core.claims.claim import ID_PATTERN
-from law_core.documents import Document, Model
-from law_core.errors import InvalidInput
 
 PACKAGED = Path(__file__).with_name("ledger.json")
 # A project's own ledger, used in place of the packaged one when it lies in the project's root.

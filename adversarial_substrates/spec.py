@@ -9,10 +9,10 @@ from pydantic import AfterValidator, Field, model_validator
 from adversarial_substrates.grammar.carriers import CARRIERS, MAX_POINTS
 from adversarial_substrates.grammar.mixing import MIXINGS
 from adversarial_substrates.grammar.spreads import ACTIONS
-from law_core.documents import Document, Model
-from law_core.populations import POPULATIONS
-from law_core.store import digest
-from law_core.substrate import Variable
+from law_core._support.documents import Document, Model
+from law_core._support.store import digest
+from law_core.model.populations import POPULATIONS
+from law_core.model.substrate import Variable
 
 
 def _one_of(names: Collection[str]) -> AfterValidator:

@@ -6,12 +6,12 @@ from collections import Counter
 from joblib import Parallel, delayed
 
 from law_core import Protocol
+from law_core._support.streams import spawned
 from law_core.claims import Claim, words
 from law_core.claims.claim import confirm, screen
 from law_core.findings import fact
-from law_core.ideal.effort import CONFIRM
-from law_core.ideal.reader import BRACKET_ALPHA, IdealReader
-from law_core.streams import spawned
+from law_core.readers.ideal.effort import CONFIRM
+from law_core.readers.ideal.reader import BRACKET_ALPHA, IdealReader
 from tests import known_answers as known
 
 FAMILIES = {

@@ -4,9 +4,9 @@ from functools import partial
 
 from law_core.claims import Claim
 from law_core.claims.floor_words import FAINT_SHARE, faint, fine_grained
+from law_core.claims.signature import linear
 from law_core.claims.words import resists
 from law_core.findings import compare
-from law_core.signature import linear
 
 # Small ensembles keep an evaluation to a few milliseconds.
 MOST_K = 16

@@ -18,9 +18,9 @@ from adversarial_substrates.hunt.controller import ClaimState
 from adversarial_substrates.hunt.guide import CHOICES, NUMBERS, distance
 from adversarial_substrates.hunt.jobs import FollowUp, SearchProblem, judge, work
 from adversarial_substrates.hunt.results import LogRow
-from adversarial_substrates.strategies import specs_for
+from adversarial_substrates.search.strategies import specs_for
 from benchmarks.hunt_claims import HELD_OUT, MOST_K, TUNING
-from law_core.threads import single_threaded
+from law_core._support.threads import single_threaded
 
 CAP = 1500
 HALVES = {"tuning": TUNING, "held-out": HELD_OUT}

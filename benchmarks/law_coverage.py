@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from itertools import islice
 
 from adversarial_substrates.build import build
-from adversarial_substrates.strategies import specs
+from adversarial_substrates.search.strategies import specs
 from benchmarks.surveying import survey
 from falsifiers.catalogue import CLAIMS
 from law_core import Protocol, gates, thresholds
+from law_core._support.store import Store
 from law_core.claims import Trial, words
-from law_core.ideal.effort import CONFIRM, SCREEN
-from law_core.store import Store
+from law_core.readers.ideal.effort import CONFIRM, SCREEN
 
 # For each variable: its gate, the claim that predicts a pass, and the claim that predicts a failure.
 PREDICTORS = {

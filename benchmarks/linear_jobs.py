@@ -11,10 +11,10 @@ from benchmarks.goals import at_most
 from benchmarks.tables import waves
 from falsifiers import check
 from law_core import Protocol, Substrate
-from law_core.cells import draw_cell
-from law_core.ideal.effort import Effort
-from law_core.ideal.reader import IdealReader
-from law_core.threads import single_threaded
+from law_core._support.threads import single_threaded
+from law_core.model.cells import draw_cell
+from law_core.readers.ideal.effort import Effort
+from law_core.readers.ideal.reader import IdealReader
 
 # A bracket of no width is never reached, so both blocks are read at every size.
 TWO_BLOCKS = Effort("benchmark", 0.01, (2048, 4096), 0, (), 1)

@@ -13,7 +13,9 @@ SETTINGS = """
 source_paths = ["law_core"]
 only_mutate = ["law_core/gates.py", "law_core/findings.py", "law_core/verdicts.py", "law_core/claims/*"]
 also_copy = ["conftest.py", "falsifiers", "adversarial_substrates"]
-pytest_add_cli_args_test_selection = ["tests/test_gates.py", "tests/test_verdict_tree.py", "tests/test_claims.py"]
+pytest_add_cli_args_test_selection = [
+    "tests/law_core/test_gates.py", "tests/law_core/test_verdict_tree.py", "tests/law_core/claims/test_claims.py"
+]
 """
 MUTMUT = Path(sys.executable).with_name("mutmut")
 

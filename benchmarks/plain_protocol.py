@@ -11,11 +11,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.preprocessing import StandardScaler
 
-from law_core.frozen.probes import estimators
+from law_core.model.protocol import FROZEN
 from law_core.optics.diffraction import fold_intensity
 from law_core.paper.physical import S2C, Fold
 from law_core.paper.slate import SLATE
-from law_core.protocol import FROZEN
+from law_core.readers.frozen.probes import estimators
 
 
 def plain_cell(leg, lam):

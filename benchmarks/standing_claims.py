@@ -7,7 +7,7 @@ from functools import partial
 
 from adversarial_substrates.build import build
 from adversarial_substrates.ledger import PACKAGED, Ledger
-from adversarial_substrates.strategies import specs_for
+from adversarial_substrates.search.strategies import specs_for
 from benchmarks.surveying import survey
 from falsifiers.catalogue import CLAIMS
 from law_core import thresholds

@@ -4,9 +4,9 @@ from itertools import count
 
 from joblib import Parallel, delayed
 
-from adversarial_substrates.sampling import independent_draws
+from adversarial_substrates.search.sampling import independent_draws
 from law_core import Protocol
-from law_core.streams import seed_from, spawned
+from law_core._support.streams import seed_from, spawned
 
 BATCH = 100
 

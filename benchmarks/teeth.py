@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from benchmarks.measuring import PYTEST, ROOT, measure
 from benchmarks.scratch import copy_of_tree
-from law_core.store import state_folder
+from law_core._support.store import state_folder
 
 
 class Fault(NamedTuple):
@@ -30,7 +30,7 @@ def law(selection):
 
 
 def software(module):
-    return (f"tests/test_{module}.py",)
+    return tuple(str(path.relative_to(ROOT)) for path in ROOT.glob(f"tests/**/test_{module}.py"))
 
 
 S0_SOUND, S1_SOUND, S2_SOUND = (slate(f"test_slate_is_sound and {leg}") for leg in ("S0", "S1", "S2"))
@@ -38,41 +38,41 @@ S1_IDEAL, S1_LAST = slate("S1-ideal"), slate("S1-frozen-cell-2")
 
 # fmt: off
 FAULTS = [
-    Fault("average dropped", "law_core/cells.py", ".sum(axis=1, dtype=float)", "[:, 0] * self.k", S1_SOUND),
-    Fault("sum for mean", "law_core/cells.py", "return totals / self.k", "return totals", S1_SOUND),
-    Fault("noise left out", "law_core/cells.py", "normal(0, substrate.noise,", "normal(0, 0,", S1_SOUND),
-    Fault("λ ignored", "law_core/substrate.py", "lam * xi.ravel()", "xi.ravel()", S1_SOUND),
-    Fault("λ squared", "law_core/substrate.py", "lam * xi.ravel()", "lam**2 * xi.ravel()", S1_SOUND),
-    Fault("a label leaked", "law_core/cells.py", "    return Cell(shadows,", "    shadows[:, 0] = ensembles.x_c\n    return Cell(shadows,", slate("S1-void_label_leak")),
-    Fault("unseeded cells", "law_core/cells.py", "default_rng(seed)", "default_rng()", slate("S1-void_nondeterministic")),
-    Fault("one stream for all cells", "law_core/protocol.py", "self.seed + _thousandths(lam) + 7", "self.seed + 7", S1_SOUND),
+    Fault("average dropped", "law_core/model/cells.py", ".sum(axis=1, dtype=float)", "[:, 0] * self.k", S1_SOUND),
+    Fault("sum for mean", "law_core/model/cells.py", "return totals / self.k", "return totals", S1_SOUND),
+    Fault("noise left out", "law_core/model/cells.py", "normal(0, substrate.noise,", "normal(0, 0,", S1_SOUND),
+    Fault("λ ignored", "law_core/model/substrate.py", "lam * xi.ravel()", "xi.ravel()", S1_SOUND),
+    Fault("λ squared", "law_core/model/substrate.py", "lam * xi.ravel()", "lam**2 * xi.ravel()", S1_SOUND),
+    Fault("a label leaked", "law_core/model/cells.py", "    return Cell(shadows,", "    shadows[:, 0] = ensembles.x_c\n    return Cell(shadows,", slate("S1-void_label_leak")),
+    Fault("unseeded cells", "law_core/model/cells.py", "default_rng(seed)", "default_rng()", slate("S1-void_nondeterministic")),
+    Fault("one stream for all cells", "law_core/model/protocol.py", "self.seed + _thousandths(lam) + 7", "self.seed + 7", S1_SOUND),
     Fault("a threshold moved", "law_core/thresholds.py", "CONT_RESISTS = 0.10", "CONT_RESISTS = 0.12", S1_SOUND),
     Fault("a constant changed", "law_core/paper/synthetic.py", "fringe_width: float = 0.18", "fringe_width: float = 0.2", S0_SOUND),
     Fault("S1's grid transposed", "law_core/paper/synthetic.py", "np.meshgrid(axis, axis)", 'np.meshgrid(axis, axis, indexing="ij")', S1_SOUND),
     Fault("a sign flipped in the retarder", "law_core/optics/mueller.py", "cos * aligned.v - sin * aligned.u", "cos * aligned.v + sin * aligned.u", S2_SOUND),
     Fault("a sign flipped in the Airy function", "law_core/optics/diffraction.py", "airy(-np.outer", "airy(np.outer", S2_SOUND),
     Fault("the size floor dropped", "law_core/paper/physical.py", "thresholds.SIZE_FLOOR_UM)", "1.0)", slate("S2c-void_size_floor")),
-    Fault("scored on the training rows", "law_core/frozen/probes.py", "model.score(features[test], labels[test])", "model.score(features[train], labels[train])", S1_LAST),
-    Fault("accuracy for disc", "law_core/frozen/probes.py", "(score - majority) / (1 - majority)", "score", ("falsifiers/test_controls.py", "-k", "S2hh-shuffled-0")),
-    Fault("the worse probe counts", "law_core/frozen/scores.py", "best = max(fit.score", "best = min(fit.score", software("voids")),
-    Fault("a stale cache: the data is not in the key", "law_core/frozen/scores.py", "digest(data, labels,", "digest(labels,", software("probe_cache")),
-    Fault("a stale cache: the checksum is not checked", "law_core/store.py", "if checksum == digest(path.stem, body):", "if checksum:", software("probe_cache")),
-    Fault("the bounds swapped", "law_core/ideal/posterior.py", "return others, informed", "return informed, others", software("ideal_reader")),
-    Fault("a shadow left in its own bank", "law_core/ideal/posterior.py", "weights[diagonal] = 0", "weights[diagonal] = np.exp(np.minimum(own - peak, 600))", software("ideal_reader")),
-    Fault("the kernel's width wrong", "law_core/ideal/reading.py", "width = noise or", "width = 3 * noise or", software("ideal_reader")),
-    Fault("no noise on the ideal reader's queries", "law_core/ideal/reading.py", "rng.normal(0, substrate.noise,", "rng.normal(0, 0,", software("ideal_reader")),
-    Fault("above and below swapped", "law_core/ideal/reader.py", 'finding if flag("at_least", at_least) else ~finding', "~finding if at_least else finding", S1_IDEAL),
-    Fault("the bet stops at any gain", "law_core/ideal/reading.py", "goal = -math.log(alpha)", "goal = math.log(alpha)", software("ideal_reader")),
+    Fault("scored on the training rows", "law_core/readers/frozen/probes.py", "model.score(features[test], labels[test])", "model.score(features[train], labels[train])", S1_LAST),
+    Fault("accuracy for disc", "law_core/readers/frozen/probes.py", "(score - majority) / (1 - majority)", "score", ("falsifiers/test_controls.py", "-k", "S2hh-shuffled-0")),
+    Fault("the worse probe counts", "law_core/readers/frozen/reader.py", "best = max(fit.score", "best = min(fit.score", software("voids")),
+    Fault("a stale cache: the data is not in the key", "law_core/readers/frozen/reader.py", "digest(data, labels,", "digest(labels,", software("probe_cache")),
+    Fault("a stale cache: the checksum is not checked", "law_core/_support/store.py", "if checksum == digest(path.stem, body):", "if checksum:", software("probe_cache")),
+    Fault("the bounds swapped", "law_core/readers/ideal/posterior.py", "return others, informed", "return informed, others", software("ideal_reader")),
+    Fault("a shadow left in its own bank", "law_core/readers/ideal/posterior.py", "weights[diagonal] = 0", "weights[diagonal] = np.exp(np.minimum(own - peak, 600))", software("ideal_reader")),
+    Fault("the kernel's width wrong", "law_core/readers/ideal/reading.py", "width = noise or", "width = 3 * noise or", software("ideal_reader")),
+    Fault("no noise on the ideal reader's queries", "law_core/readers/ideal/reading.py", "rng.normal(0, substrate.noise,", "rng.normal(0, 0,", software("ideal_reader")),
+    Fault("above and below swapped", "law_core/readers/ideal/reader.py", 'finding if flag("at_least", at_least) else ~finding', "~finding if at_least else finding", S1_IDEAL),
+    Fault("the bet stops at any gain", "law_core/readers/ideal/reading.py", "goal = -math.log(alpha)", "goal = math.log(alpha)", software("ideal_reader")),
     Fault("one sub-unit means K", "law_core/claims/trial.py", "self.ideal.with_k(1)", "self.ideal", law("S2hp-unstable")),
     Fault("the gate looks at λ = 0", "law_core/gates.py", 'reader.compare("cont", reader.lambdas[-1]', 'reader.compare("cont", reader.lambdas[0]', slate("S0-ideal-resists")),
-    Fault("a strategy draws nothing in scope", "adversarial_substrates/strategies.py", "if least_k <= k <= most_k]", "if k < 2]", law("search-lossy-resists")),
+    Fault("a strategy draws nothing in scope", "adversarial_substrates/search/strategies.py", "if least_k <= k <= most_k]", "if k < 2]", law("search-lossy-resists")),
     Fault("a premise swapped for a weaker one", "falsifiers/test_discrete_unstable.py", "spec.assume(separated)", "spec.assume(partial(separated, slack=4))", law("search-separated")),
-    Fault("the floor forgets the noise", "law_core/signature/moments.py", " + np.eye(dimensions)", "", software("signature")),
-    Fault("the last chunk's grain", "law_core/signature/moments.py", "grain = max(grain, ", "grain = max(0.0, ", software("signature")),
-    Fault("the floor forgets K", "law_core/signature/moments.py", "np.sqrt(k * weights)", "k * np.sqrt(weights)", law("search-buried")),
+    Fault("the floor forgets the noise", "law_core/claims/signature/moments.py", " + np.eye(dimensions)", "", software("signature")),
+    Fault("the last chunk's grain", "law_core/claims/signature/moments.py", "grain = max(grain, ", "grain = max(0.0, ", software("signature")),
+    Fault("the floor forgets K", "law_core/claims/signature/moments.py", "np.sqrt(k * weights)", "k * np.sqrt(weights)", law("search-buried")),
     Fault("a carrier loses its spread", "adversarial_substrates/grammar/spreads.py", "lambda field, s: field * phasor(s)", "lambda field, s: field * phasor(0 * s)", law("encoded-continuous-resists and not search")),
     Fault("undecided counts as passed", "law_core/verdicts.py", "return name if matches else UNDECIDED", "return name", software("verdict_tree")),
-    Fault("a skipped law test stays green", "falsifiers/harness/closing.py", "    if lost:\n", "    if False:\n", software("outcomes")),
+    Fault("a skipped law test stays green", "falsifiers/harness/plugin/closing.py", "    if lost:\n", "    if False:\n", software("outcomes")),
 ]
 # fmt: on
 

@@ -13,8 +13,8 @@ from typing import TypedDict
 
 from law_core.claims import Claim
 from law_core.claims.predicates import Statement
+from law_core.model.substrate import Variable
 from law_core.readers import ReaderName
-from law_core.substrate import Variable
 
 
 class Substrates(TypedDict, total=False):

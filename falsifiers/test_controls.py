@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from falsifiers.harness.law_tests import LawTest, each_of
-from falsifiers.harness.session import law_session
-from law_core import controls
-from law_core.checks import Check
+from falsifiers.harness.plugin.law_tests import LawTest, each_of
+from falsifiers.harness.plugin.session import law_session
+from law_core.checks import controls
+from law_core.checks.checklist import Check
+from law_core.checks.study import Study
+from law_core.model.protocol import CALIBRATION, FROZEN
 from law_core.paper.physical import S2HH, S2HP
 from law_core.paper.synthetic import S0_V1
-from law_core.protocol import CALIBRATION, FROZEN
-from law_core.study import Study
 
 NULLS = [
     Check(

@@ -3,12 +3,12 @@
 The two verdicts are read from these outcomes. A cell fails when its figure has moved from the receipt's.
 """
 
-from falsifiers.harness.law_tests import LawTest, each_of
-from falsifiers.harness.session import law_session
-from law_core.checks import Refits, checks_of
+from falsifiers.harness.plugin.law_tests import LawTest, each_of
+from falsifiers.harness.plugin.session import law_session
+from law_core.checks.checklist import Refits, checks_of
+from law_core.model.substrate import Substrate
 from law_core.paper.slate import SLATE
 from law_core.paper.synthetic import S1
-from law_core.substrate import Substrate
 
 
 def _refits(leg: Substrate) -> Refits:

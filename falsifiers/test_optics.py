@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import partial
 
 from falsifiers.catalogue import CLAIMS
-from falsifiers.harness.law_tests import LawTest, each_of
-from falsifiers.harness.session import law_session
-from law_core.checks import Answer, Check, checks_of
+from falsifiers.harness.plugin.law_tests import LawTest, each_of
+from falsifiers.harness.plugin.session import law_session
+from law_core.checks.checklist import Answer, Check, checks_of
+from law_core.checks.receipt import FAMILY_TOLERANCE
+from law_core.checks.study import Study
 from law_core.findings import fact
 from law_core.paper.corona import CORONA
 from law_core.portfolio.measured_sky import circle_checks, halo_checks
-from law_core.receipt import FAMILY_TOLERANCE
-from law_core.study import Study
 
 STUDY = law_session().share(Study(CORONA, fits=law_session().fits, run=law_session().run))
 # cont by the frozen probes, of which the linear one is the better.

@@ -6,14 +6,14 @@ The bare map is the control of both: it must earn no regime, and show no fall be
 from functools import partial
 
 from falsifiers.catalogue import CLAIMS
-from falsifiers.harness.law_tests import LawTest, each_of
-from falsifiers.harness.session import law_session
+from falsifiers.harness.plugin.law_tests import LawTest, each_of
+from falsifiers.harness.plugin.session import law_session
 from law_core.catalogue import PORTFOLIO
-from law_core.checks import Check, checks_of
+from law_core.checks.checklist import Check, checks_of
+from law_core.checks.study import Study
 from law_core.portfolio.intervention import intervene
 from law_core.portfolio.regimes import system_checks
 from law_core.portfolio.system import BARE_MAP
-from law_core.study import Study
 
 STUDIES = {
     system: law_session().share(Study(system.substrate, run=law_session().run)) for system in (*PORTFOLIO, BARE_MAP)

@@ -1,7 +1,7 @@
 """The Shadow-Invertibility Law and how it is measured."""
 
-from law_core.errors import InvalidInput
-from law_core.protocol import Protocol
-from law_core.substrate import Substrate, Units
+from law_core._support.errors import InvalidInput
+from law_core.model.protocol import Protocol
+from law_core.model.substrate import Substrate, Units
 
 __all__ = ["InvalidInput", "Protocol", "Substrate", "Units"]

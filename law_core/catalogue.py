@@ -1,11 +1,11 @@
 """The built-in substrates, by name. Listing one here is all it takes; none simulates anything until it is used."""
 
+from law_core.model.substrate import Substrate
 from law_core.paper.corona import CORONA
 from law_core.paper.slate import SLATE
 from law_core.paper.synthetic import S0_V1
 from law_core.portfolio import aharonov_bohm, navier_stokes, networks, sabra, syndrome, vortices
 from law_core.portfolio.system import System
-from law_core.substrate import Substrate
 
 PORTFOLIO: tuple[System, ...] = (
     aharonov_bohm.SYSTEM,

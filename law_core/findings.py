@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
-from law_core.errors import InvalidInput, NotFinite
-from law_core.substrate import Variable
+from law_core._support.errors import InvalidInput, NotFinite
+from law_core.model.substrate import Variable
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from law_core import thresholds
 from law_core.findings import Finding, all_of, any_of
+from law_core.model.substrate import Variable
 from law_core.readers import Reader
-from law_core.substrate import Variable
 
 
 def preflight_threshold(variable: Variable) -> float:

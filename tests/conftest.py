@@ -2,7 +2,8 @@ import shutil
 import sys
 
 import pytest
-from hunt_helpers import BOTH, hunt
+
+from tests.support.hunt_helpers import BOTH, hunt
 
 
 @pytest.fixture(autouse=True)

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from law_core.arrays import Array
-from law_core.substrate import Variable
+from law_core._support.arrays import Array
+from law_core.model.substrate import Variable
 
 MAX_POINTS = 16
 # Square roots of primes have no common multiple, so a chord never repeats itself.

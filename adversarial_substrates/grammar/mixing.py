@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from law_core.arrays import Array
+from law_core._support.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from adversarial_substrates.grammar.carriers import phasor
-from law_core.arrays import Array
+from law_core._support.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from adversarial_substrates.hunt.jobs import EPISODE_LENGTH, FollowUp, Job, Scre
 from adversarial_substrates.hunt.results import FAILURES, LogRow, Mechanism, Tally, closeness
 from adversarial_substrates.hunt.workers import Request, WorkerPool
 from adversarial_substrates.spec import Spec
-from law_core.errors import InvalidInput
+from law_core._support.errors import InvalidInput
 
 # With this many candidates waiting, more screening would only lengthen the queue.
 LONGEST_QUEUE = 32

@@ -17,9 +17,9 @@ from filelock import FileLock, Timeout
 from pydantic import Field, ValidationError
 
 from adversarial_substrates.hunt.results import LogRow
-from law_core import limits
-from law_core.documents import Document
-from law_core.errors import InvalidInput
+from law_core._support import limits
+from law_core._support.documents import Document
+from law_core._support.errors import InvalidInput
 
 SETTINGS, LOG, REPORT = "hunt.json", "judged.jsonl", "report.json"
 LONGEST_LINE = 2**16

@@ -16,8 +16,8 @@ from scipy.special import log_ndtr, ndtr
 from adversarial_substrates.grammar.carriers import CARRIERS
 from adversarial_substrates.hunt.results import LogRow
 from adversarial_substrates.spec import Channel, Spec
-from law_core.arrays import Array, Floats
-from law_core.ranks import normal_scores
+from law_core._support.arrays import Array, Floats
+from law_core._support.ranks import normal_scores
 
 SIDES = ("continuous", "discrete")
 # A gene is a field of the spec (side "") or of one of its channels.

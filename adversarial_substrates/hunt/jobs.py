@@ -21,18 +21,18 @@ import law_core
 from adversarial_substrates.build import build
 from adversarial_substrates.hunt.guide import SearchSpace, suggest
 from adversarial_substrates.hunt.results import HuntStage, LogRow
-from adversarial_substrates.sampling import independent_draws
-from adversarial_substrates.shrinking import shrink
+from adversarial_substrates.search.sampling import independent_draws
+from adversarial_substrates.search.shrinking import shrink
+from adversarial_substrates.search.strategies import specs_for
 from adversarial_substrates.spec import Spec
-from adversarial_substrates.strategies import specs_for
-from law_core.arrays import Floats
+from law_core._support.arrays import Floats
+from law_core._support.errors import NotFinite
+from law_core._support.store import digest
+from law_core._support.streams import seed_from, spawned
 from law_core.claims import Claim, Judgement
 from law_core.claims.claim import confirm, screen
-from law_core.errors import NotFinite
 from law_core.findings import Finding
-from law_core.protocol import Protocol
-from law_core.store import digest
-from law_core.streams import seed_from, spawned
+from law_core.model.protocol import Protocol
 
 # These sub-packages have no part in judging a spec, so a change to them need not restart a hunt.
 UNUSED_BY_HUNTS = ("recorded", "optics", "portfolio", "paper")

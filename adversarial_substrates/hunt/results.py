@@ -15,11 +15,11 @@ from scipy.special import betaincinv
 
 from adversarial_substrates.grammar.carriers import CARRIERS
 from adversarial_substrates.grammar.spreads import ACTIONS
-from adversarial_substrates.search import LEAST_IN_SCOPE
+from adversarial_substrates.search.bounded import LEAST_IN_SCOPE
 from adversarial_substrates.spec import Spec
+from law_core._support.documents import Model
 from law_core.claims import Judgement, Outcome
 from law_core.claims.claim import ID_PATTERN, VARIABLE_NAMES
-from law_core.documents import Model
 from law_core.findings import Finding
 
 HuntStage = Literal["unguided", "guided", "confirm", "recheck", "shrink"]

@@ -25,8 +25,8 @@ from typing import BinaryIO, Literal
 
 from adversarial_substrates.hunt.jobs import TIMEOUT_FACTORS, Job, Screening, SearchProblem, package_digest, work
 from adversarial_substrates.hunt.results import LogRow
-from law_core.errors import InvalidInput
-from law_core.threads import ONE_THREAD
+from law_core._support.errors import InvalidInput
+from law_core._support.threads import ONE_THREAD
 
 # Ctrl-C is the parent's to handle.
 CHILD = (

@@ -10,12 +10,12 @@ from functools import cache
 from typing import Literal
 
 from adversarial_substrates.ledger import PACKAGED, Ledger
+from law_core._support.documents import Model
 from law_core.catalogue import BUILT_IN
-from law_core.checks import Check
+from law_core.checks.checklist import Check
+from law_core.checks.records import Kind, Record
 from law_core.claims import Outcome
-from law_core.documents import Model
-from law_core.protocol import FROZEN
-from law_core.records import Kind, Record
+from law_core.model.protocol import FROZEN
 
 Status = Literal["passed", "xfailed", "failed"]
 EITHER: tuple[Outcome, ...] = ("violated", "undecided")

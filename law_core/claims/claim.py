@@ -6,14 +6,14 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
 from law_core import thresholds
+from law_core._support.errors import InvalidInput, flag
+from law_core._support.store import Store
 from law_core.claims.trial import Trial
-from law_core.errors import InvalidInput, flag
 from law_core.findings import Finding, fact
-from law_core.ideal.effort import CONFIRM, SCREEN
-from law_core.protocol import FROZEN, Protocol
+from law_core.model.protocol import FROZEN, Protocol
+from law_core.model.substrate import Substrate, Variable
 from law_core.readers import READERS, ReaderName
-from law_core.store import Store
-from law_core.substrate import Substrate, Variable
+from law_core.readers.ideal.effort import CONFIRM, SCREEN
 
 Outcome = Literal["holds", "violated", "out_of_scope", "undecided"]
 

@@ -10,10 +10,10 @@ from dataclasses import replace
 from statistics import NormalDist
 
 from law_core.claims.predicates import Predicate
+from law_core.claims.signature import linear, resolution
+from law_core.claims.signature.moments import Signature, exclusion
 from law_core.claims.trial import Trial
 from law_core.findings import Finding, all_of, any_of, compare
-from law_core.signature import linear, resolution
-from law_core.signature.moments import Signature, exclusion
 
 # A Gaussian floor meets the gates at 3.92 widths and at a share of 0.10. The room on either side is for
 # floors that are only nearly Gaussian, and for the error of the quadrature.

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import update_wrapper
 from typing import Any, NoReturn
 
+from law_core._support.errors import InvalidInput
 from law_core.claims.trial import Trial
-from law_core.errors import InvalidInput
 from law_core.findings import Finding, all_of, any_of
 
 Statement = Callable[[Trial], Finding]

@@ -3,15 +3,14 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from law_core.cells import draw_cell
-from law_core.frozen.reader import FrozenReader
-from law_core.frozen.scores import Scores, score_cell
-from law_core.ideal.effort import Effort
-from law_core.ideal.reader import IdealReader
-from law_core.protocol import Protocol
-from law_core.signature.moments import Signature, signature
-from law_core.store import Store
-from law_core.substrate import Substrate
+from law_core._support.store import Store
+from law_core.claims.signature.moments import Signature, signature
+from law_core.model.cells import draw_cell
+from law_core.model.protocol import Protocol
+from law_core.model.substrate import Substrate
+from law_core.readers.frozen.reader import FrozenReader, Scores, score_cell
+from law_core.readers.ideal.effort import Effort
+from law_core.readers.ideal.reader import IdealReader
 
 # Past this, the floors of a wide substrate on a long grid are computed again for each claim.
 MOST_KEPT_VALUES = 2**26

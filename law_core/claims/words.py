@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from law_core import gates, thresholds
+from law_core._support.streams import seed_from, spawned
 from law_core.claims.predicates import Predicate
+from law_core.claims.signature.injectivity import injectivity
 from law_core.claims.trial import Trial
 from law_core.findings import Finding, all_of, fact
-from law_core.ideal.effort import CONFIRM
-from law_core.signature.injectivity import injectivity
-from law_core.streams import seed_from, spawned
+from law_core.readers.ideal.effort import CONFIRM
 
 # The probes give no interval. Their scores move by about 0.02 between seeds, so a miss must be wider.
 PROBE_SHORTFALL = 0.05

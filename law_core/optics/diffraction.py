@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 from scipy.special import airy, j1
 
-from law_core.arrays import Floats
+from law_core._support.arrays import Floats
 
 
 def fold_intensity(scale: Floats, offsets: Floats) -> Floats:

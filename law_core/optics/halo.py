@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from law_core.arrays import Array, Floats
+from law_core._support.arrays import Array, Floats
 from law_core.optics import ice
 from law_core.optics.rays import Rays, dot, heading
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from law_core.arrays import Floats
+from law_core._support.arrays import Floats
 
 Values = Floats | float
 

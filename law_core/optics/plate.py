@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from law_core.arrays import Floats
+from law_core._support.arrays import Floats
 from law_core.optics import ice
 from law_core.optics.rays import C_AXIS, Rays, dot, heading
 

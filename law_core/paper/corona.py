@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from law_core.model.substrate import Substrate
 from law_core.optics import ice
 from law_core.optics.diffraction import corona_intensity
 from law_core.paper.physical import size_leg
-from law_core.substrate import Substrate
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from law_core import thresholds
-from law_core.arrays import Floats
+from law_core._support.arrays import Floats
+from law_core.model.substrate import Substrate, Units
 from law_core.optics import ice
 from law_core.optics.diffraction import SizeTable, fold_intensity
 from law_core.optics.mueller import through_slab
 from law_core.paper.synthetic import gaussian
-from law_core.substrate import Substrate, Units
 
 
 def floored_sizes(units: Units) -> Floats:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from law_core._support.store import Store, state_folder
+from law_core.checks.receipt import Frozen, Receipt
+from law_core.checks.study import Study
 from law_core.paper.slate import PREDICTIONS, RECEIPT_PATH, SLATE
 from law_core.readers import Interval
-from law_core.receipt import Frozen, Receipt
-from law_core.store import Store, state_folder
-from law_core.study import Study
 
 
 def with_figures(study: Study) -> Frozen:

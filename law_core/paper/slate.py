@@ -3,13 +3,13 @@
 from functools import cache
 from pathlib import Path
 
+from law_core._support.store import Store
+from law_core.checks.prediction import Prediction, Shape
+from law_core.checks.receipt import Receipt
+from law_core.checks.study import Study
+from law_core.model.substrate import Substrate
 from law_core.paper.physical import S2C, S2HH, S2HP
 from law_core.paper.synthetic import S0, S1
-from law_core.prediction import Prediction, Shape
-from law_core.receipt import Receipt
-from law_core.store import Store
-from law_core.study import Study
-from law_core.substrate import Substrate
 
 SYNTHETIC = (S0, S1)
 PHYSICAL = (S2C, S2HP, S2HH)

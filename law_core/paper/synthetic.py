@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
-from law_core.arrays import Floats
-from law_core.substrate import Substrate, Units
+from law_core._support.arrays import Floats
+from law_core.model.substrate import Substrate, Units
 
 
 def gaussian(x: Floats, width: float) -> Floats:

@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 from scipy.special import softmax
 
-from law_core.arrays import Array, Floats
+from law_core._support.arrays import Array, Floats
+from law_core.model.substrate import Substrate, Units
 from law_core.portfolio.system import NOISE, System, own_x_c
-from law_core.substrate import Substrate, Units
 
 # The interior is a bundle of thin flux tubes.
 TUBES = np.append(0, 0.8 * np.exp(2j * np.pi * np.arange(6) / 6))

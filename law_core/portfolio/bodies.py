@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from law_core.arrays import Floats
+from law_core._support.arrays import Floats
+from law_core._support.streams import spawned
+from law_core._support.threads import single_threaded
 from law_core.findings import Finding
 from law_core.portfolio.system import OWN_SPREAD, System
-from law_core.streams import spawned
-from law_core.threads import single_threaded
 
 BATCHES = 16
 BATCH_UNITS = 1024

@@ -9,9 +9,9 @@ from functools import cache
 
 import numpy as np
 
-from law_core.arrays import Array, Floats
+from law_core._support.arrays import Array, Floats
+from law_core.model.substrate import Substrate, Units
 from law_core.portfolio.system import NOISE, STAND_IN, System, own_x_c, real_coordinates
-from law_core.substrate import Substrate, Units
 
 
 def evolve(state: Array, drive: Callable[[Array], Array], damping: Floats, dt: float, steps: int) -> Array:

@@ -9,12 +9,12 @@ import numpy as np
 from scipy.special import softmax
 
 from law_core import gates, thresholds
-from law_core.checks import Answer
+from law_core.checks.checklist import Answer
+from law_core.checks.study import Study
 from law_core.findings import Finding, all_of, fact
-from law_core.ideal.reading import Reading
 from law_core.portfolio.system import OWN_SPREAD, System
 from law_core.readers import Interval
-from law_core.study import Study
+from law_core.readers.ideal.reading import Reading
 
 PREDICTION = "cont falls, disc holds"
 QUADRATURE_POINTS = 1000

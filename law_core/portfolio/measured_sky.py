@@ -10,13 +10,13 @@ from functools import cache
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from law_core.arrays import Floats
-from law_core.checks import Answer, Check
+from law_core._support.arrays import Floats
+from law_core._support.streams import spawned
+from law_core.checks.checklist import Answer, Check
 from law_core.findings import Finding, all_of, compare, fact
 from law_core.optics import ice, mueller
 from law_core.optics.halo import Sky, trace_halo
 from law_core.optics.plate import Circle, trace_plates
-from law_core.streams import spawned
 
 RAYS = 400_000
 # A sum over random rays counts as zero within this many standard errors.

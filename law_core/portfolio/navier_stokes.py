@@ -6,9 +6,9 @@ A state is the vorticity's Fourier coefficients, indexed [run, k_y, k_x ≥ 0].
 import numpy as np
 from scipy import fft
 
-from law_core.arrays import Array
+from law_core._support.arrays import Array
+from law_core._support.streams import spawned
 from law_core.portfolio.flows import evolve, forced_flow, snapshots
-from law_core.streams import spawned
 
 POINTS = 32
 FORCED_MODE = 4

@@ -10,11 +10,11 @@ from functools import cache
 import numpy as np
 import scipy
 
-from law_core.arrays import Array, Floats
+from law_core._support.arrays import Array, Floats
+from law_core._support.streams import spawned
+from law_core._support.threads import single_threaded
+from law_core.model.substrate import Substrate, Units
 from law_core.portfolio.system import NOISE, STAND_IN, System, own_x_c
-from law_core.streams import spawned
-from law_core.substrate import Substrate, Units
-from law_core.threads import single_threaded
 
 # Longer training amplifies rounding errors, so that each processor would get a different climber.
 ITERATIONS = 300

@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from law_core import gates, thresholds
-from law_core.blindness import blind_to_x_c
-from law_core.checks import Answer, Check
+from law_core.checks.checklist import Answer, Check
+from law_core.checks.study import Study
+from law_core.checks.voids import blind_to_x_c
 from law_core.claims import Trial, words
 from law_core.findings import Finding, all_of, any_of, fact
 from law_core.portfolio.bodies import BodyStatistic, body_statistics
 from law_core.portfolio.system import OWN_SPREAD, Regime, System
-from law_core.study import Study
 
 # The lowest that the paper reports for a marginal body (§2).
 LEAST_VARIANCE_EXPLAINED = 0.97

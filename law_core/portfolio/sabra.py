@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from law_core.arrays import Array
+from law_core._support.arrays import Array
+from law_core._support.streams import spawned
 from law_core.portfolio.flows import evolve, forced_flow, snapshots
-from law_core.streams import spawned
 
 SHELLS = 12
 SHADOW_SHELLS = 4

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from law_core.arrays import Array, Indices
+from law_core._support.arrays import Array, Indices
+from law_core.model.substrate import Substrate, Units
 from law_core.portfolio.system import NOISE, System, own_x_c
-from law_core.substrate import Substrate, Units
 
 _PARITY = np.array([[1, 1, 0], [1, 0, 1], [0, 1, 1], [1, 1, 1]])
 GENERATOR = np.hstack([np.eye(4, dtype=int), _PARITY])

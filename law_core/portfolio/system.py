@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from law_core.arrays import Array, Floats
-from law_core.substrate import Substrate, Units
+from law_core._support.arrays import Array, Floats
+from law_core.model.substrate import Substrate, Units
 
 Regime = Literal["exact", "clean", "marginal", "null"]
 

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 from scipy import fft
 
-from law_core.arrays import Array, Floats
+from law_core._support.arrays import Array, Floats
+from law_core._support.streams import spawned
+from law_core._support.threads import single_threaded
+from law_core.model.substrate import Substrate, Units
 from law_core.portfolio.system import NOISE, System, own_x_c, real_coordinates
-from law_core.streams import spawned
-from law_core.substrate import Substrate, Units
-from law_core.threads import single_threaded
 
 WAVENUMBER = 2 * np.pi / 1.55e-6
 PATH = 500.0

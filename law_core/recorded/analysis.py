@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from law_core import gates, thresholds, voids
-from law_core.cells import Cell
+from law_core import gates, thresholds
+from law_core.checks import voids
 from law_core.findings import Finding, fact
+from law_core.model.cell_facts import ShadowSample, sample_of
+from law_core.model.cells import Cell
+from law_core.model.substrate import Variable
 from law_core.readers import Interval
 from law_core.recorded.bounds import groups_for_classes, groups_for_x_c
 from law_core.recorded.folds import Folds, Labels, folds_of
@@ -17,8 +20,6 @@ from law_core.recorded.neighbours import refuse_dependent_neighbours
 from law_core.recorded.result import Detection, Readout, RecordedResult
 from law_core.recorded.scoring import ALPHA, Progress, read_out
 from law_core.recorded.table import Table, copied_labels
-from law_core.samples import ShadowSample, sample_of
-from law_core.substrate import Variable
 from law_core.verdicts import Leg
 
 NAMES: dict[Variable, str] = {"cont": "x_c", "disc": "x_d"}

@@ -21,7 +21,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from law_core.arrays import Floats
+from law_core._support.arrays import Floats
 from law_core.recorded.folds import Labels
 
 # These constants set how tight the bound is. It is valid whatever they are.

@@ -23,8 +23,8 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from law_core.arrays import Array
-from law_core.errors import InvalidInput
+from law_core._support.arrays import Array
+from law_core._support.errors import InvalidInput
 from law_core.recorded.layout import (
     MAX_LINE,
     Layout,

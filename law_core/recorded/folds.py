@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2
 
-from law_core.arrays import Floats, Indices
-from law_core.errors import InvalidInput
-from law_core.protocol import MIN_N
+from law_core._support.arrays import Floats, Indices
+from law_core._support.errors import InvalidInput
+from law_core._support.streams import spawned
+from law_core.model.protocol import MIN_N
+from law_core.model.substrate import Variable
 from law_core.recorded.table import Table, is_fixed_by
-from law_core.streams import spawned
-from law_core.substrate import Variable
 
 # The share of the groups at which each fold ends. The first folds are small, since they can only be learnt from.
 FOLD_ENDS = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from law_core import limits
-from law_core.errors import InvalidInput, whole_number
+from law_core._support import limits
+from law_core._support.errors import InvalidInput, whole_number
 
 # Each part, and the name of its column unless another is given.
 USUAL_NAMES = {"lam": "lambda", "x_c": "x_c", "x_d": "x_d", "ensemble": "ensemble", "group": "group"}

@@ -19,11 +19,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from law_core.arrays import Floats, Indices
-from law_core.errors import InvalidInput
-from law_core.ranks import quantiles
+from law_core._support.arrays import Floats, Indices
+from law_core._support.errors import InvalidInput
+from law_core._support.ranks import quantiles
+from law_core._support.streams import spawned
 from law_core.recorded.table import Table
-from law_core.streams import spawned
 
 FALSE_ALARMS = 0.001
 # A control is sought so many places from the neighbour, in the order of x_c.

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from law_core.documents import Model
-from law_core.substrate import Variable
+from law_core._support.documents import Model
+from law_core.model.substrate import Variable
 
 
 class Score(Model):

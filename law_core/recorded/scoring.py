@@ -16,16 +16,16 @@ import numpy as np
 from joblib import Parallel, cpu_count, delayed
 from scipy.special import ndtr, ndtri
 
-from law_core.arrays import Floats
-from law_core.ideal import betting
-from law_core.ideal.witnesses import kernel, ridge, trees
-from law_core.ranks import normal_scores
+from law_core._support.arrays import Floats
+from law_core._support.ranks import normal_scores
+from law_core._support.streams import spawned
+from law_core._support.threads import single_threaded
+from law_core.model.substrate import Variable
+from law_core.readers.ideal import betting
+from law_core.readers.ideal.witnesses import kernel, ridge, trees
 from law_core.recorded.bounds import SETTLED_FOLDS, lower_bound, rejects, wagers_on
 from law_core.recorded.folds import Folds, Labels
 from law_core.recorded.result import Detection, LearningPoint, Readout, Score
-from law_core.streams import spawned
-from law_core.substrate import Variable
-from law_core.threads import single_threaded
 
 Progress = Callable[[int, int], None]
 

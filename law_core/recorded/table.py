@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from law_core import limits, thresholds
-from law_core.arrays import Array, Floats, Indices
-from law_core.cell_facts import COPY_TOLERANCE, copies_of
-from law_core.errors import InvalidInput
+from law_core import thresholds
+from law_core._support import limits
+from law_core._support.arrays import Array, Floats, Indices
+from law_core._support.errors import InvalidInput
+from law_core.model.cell_facts import COPY_TOLERANCE, copies_of
+from law_core.model.substrate import Variable
 from law_core.recorded.layout import Layout, flag, limit_shape, limit_values, listed
-from law_core.substrate import Variable
 
 # 0.1 + 0.2 and a single-precision 0.3 are both the spread 0.3.
 LAMBDA_DIGITS = 6

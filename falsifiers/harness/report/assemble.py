@@ -11,11 +11,11 @@ from falsifiers.harness.report.schema import CheckReport, PortfolioRow, Report, 
 from falsifiers.harness.report.substrates import substrate_report
 from law_core import verdicts
 from law_core.catalogue import BUILT_IN
-from law_core.frozen.scores import Scores, library_versions
+from law_core.checks.records import Kind, Record, leg_of
+from law_core.model.substrate import Substrate
 from law_core.paper.slate import PHYSICAL, SYNTHETIC
 from law_core.readers import ReaderName
-from law_core.records import Kind, Record, leg_of
-from law_core.substrate import Substrate
+from law_core.readers.frozen.reader import Scores, library_versions
 
 
 def assemble(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from adversarial_substrates.ledger import Ledger
-from adversarial_substrates.search import COUNTS
+from adversarial_substrates.search.bounded import COUNTS
 from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.expectations import Result
 from falsifiers.harness.report.schema import ClaimReport

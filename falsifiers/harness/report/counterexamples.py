@@ -15,12 +15,12 @@ from falsifiers.harness.report import plots
 from falsifiers.harness.report.images import figure_uri
 from falsifiers.harness.report.paths import as_argument
 from falsifiers.harness.report.schema import Report
-from law_core.errors import InvalidInput
-from law_core.ideal.effort import SCREEN
-from law_core.ideal.reader import IdealReader
-from law_core.protocol import FROZEN
-from law_core.streams import spawned
-from law_core.substrate import Substrate
+from law_core._support.errors import InvalidInput
+from law_core._support.streams import spawned
+from law_core.model.protocol import FROZEN
+from law_core.model.substrate import Substrate
+from law_core.readers.ideal.effort import SCREEN
+from law_core.readers.ideal.reader import IdealReader
 
 # A sketch illustrates a verdict that was confirmed elsewhere, so it may be rough, and it must be quick.
 SKETCH_LAMBDAS = tuple(share * FROZEN.lambdas[-1] for share in (0, 0.125, 0.25, 0.5, 1))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from falsifiers.harness.report.schema import Report
-from law_core.documents import write_text
+from law_core._support.documents import write_text
 
 
 def write_report(report: Report, json: Path | None, html: Path | None) -> None:

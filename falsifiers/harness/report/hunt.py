@@ -18,13 +18,13 @@ from adversarial_substrates.hunt import (
     rate_bound,
 )
 from adversarial_substrates.ledger import Ledger
-from adversarial_substrates.search import COUNTS, LEAST_IN_SCOPE
+from adversarial_substrates.search.bounded import COUNTS, LEAST_IN_SCOPE
 from falsifiers.harness.report.hunt_schema import ExampleReport, HuntReport, MechanismReport, UnguidedRate
 from falsifiers.harness.report.paths import as_argument
 from falsifiers.harness.report.plain_text import table
 from falsifiers.harness.report.schema import ClaimReport, Report
-from law_core.errors import InvalidInput
-from law_core.frozen.scores import library_versions
+from law_core._support.errors import InvalidInput
+from law_core.readers.frozen.reader import library_versions
 
 MOST_LISTED = 5
 

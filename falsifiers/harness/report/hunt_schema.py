@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from law_core.documents import Model
+from law_core._support.documents import Model
 
 
 class ExampleReport(Model):

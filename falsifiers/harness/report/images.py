@@ -10,7 +10,7 @@ from matplotlib import rc_context, style
 from matplotlib.figure import Figure
 from matplotlib.image import imsave
 
-from law_core.samples import ShadowSample
+from law_core.model.cell_facts import ShadowSample
 
 Arguments = ParamSpec("Arguments")
 

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from falsifiers.harness.cli import NO_ANSWER, NOTHING_NEW
+from falsifiers.harness.exit_codes import NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.report.schema import Report, Verdicts
-from law_core.errors import InvalidInput
+from law_core._support.errors import InvalidInput
 
 # GitHub drops a summary of over 1 MiB.
 MOST_LISTED = 50

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from law_core.errors import InvalidInput
+from law_core._support.errors import InvalidInput
 
 # How a page, a JSON report and a calibration begin.
 REPORT_OPENING = re.compile(rb'\s*(<!doctype html|\{\s*("schema"|"version": \d+,\s*"name")|\Z)', re.IGNORECASE)

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 
 from falsifiers.harness.report.schema import SubstrateReport
 from law_core import thresholds
-from law_core.arrays import Floats
+from law_core._support.arrays import Floats
 from law_core.claims.claim import VARIABLE_NAMES
+from law_core.model.substrate import Variable
 from law_core.readers import Interval
 from law_core.recorded.result import RecordedResult
-from law_core.substrate import Variable
 
 # Okabe and Ito's vermilion and blue, which colour-blind readers can tell apart.
 COLOURS: dict[Variable, str] = {"cont": "#d55e00", "disc": "#0072b2"}

@@ -8,13 +8,13 @@ from pydantic import Field, model_validator
 from falsifiers.harness.expectations import Status, is_undecided_gate, undecided_message
 from falsifiers.harness.report.hunt_schema import HuntReport
 from law_core import verdicts
+from law_core._support.documents import Document, Model
+from law_core.checks.records import Kind
 from law_core.claims import Outcome
-from law_core.documents import Document, Model
+from law_core.model.cell_facts import ShadowSample
+from law_core.model.substrate import Variable
 from law_core.readers import Interval, ReaderName
 from law_core.recorded.result import RecordedResult
-from law_core.records import Kind
-from law_core.samples import ShadowSample
-from law_core.substrate import Variable
 
 
 class Verdicts(Model):

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from falsifiers.harness.report.schema import Family, FrozenCurves, IdealCurves, SubstrateReport
-from law_core import audits, gates, verdicts
-from law_core.frozen.scores import Scores
-from law_core.prediction import deviations
+from law_core import gates, verdicts
+from law_core.checks import audits
+from law_core.checks.prediction import deviations
+from law_core.checks.records import About, Record, leg_of
+from law_core.model.substrate import Variable
 from law_core.readers import Interval, ReaderName
-from law_core.records import About, Record, leg_of
-from law_core.substrate import Variable
+from law_core.readers.frozen.reader import Scores
 
 
 def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport:

@@ -1,0 +1,1 @@
+"""Looking for a counterexample: strategies over the grammar, a bounded search, and shrinking."""

@@ -1,0 +1,121 @@
+"""What `check` returns: a report that can be printed, plotted, saved and turned into an exit code."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from falsifiers.harness.api.planning import file_option
+from falsifiers.harness.api.recorded.summary import data_summary
+from falsifiers.harness.exit_codes import FINDING, NO_ANSWER, NOTHING_NEW
+from falsifiers.harness.report.files import write_report
+from falsifiers.harness.report.paths import require_report_paths
+from falsifiers.harness.report.plain_text import paragraph
+from falsifiers.harness.report.schema import Report, SubstrateReport
+from falsifiers.harness.report.text import substrate_lines
+from falsifiers.harness.report.wording import check_name
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True, repr=False)
+class CheckResult:
+    """What one check found. It prints as the command does, and `report` is what `--json` writes."""
+
+    report: Report
+
+    @property
+    def name(self) -> str:
+        return next(iter(self.report.substrates))
+
+    @property
+    def substrate(self) -> SubstrateReport:
+        """The report's one substrate: its `verdicts`, `voids`, `gates`, `claims`, `deviations` and `notes`."""
+        return self.report.substrates[self.name]
+
+    @property
+    def exit_code(self) -> int:
+        """0 for nothing new, 1 for a finding, 2 for no answer: a void run or an undecided gate."""
+        return exit_code(self.report)
+
+    @property
+    def curves(self) -> "DataFrame":
+        """One row per λ: `frozen_cont`, `ideal_cont_low`, `ideal_cont_high` and the same for `disc`, as measured."""
+        import pandas as pd
+
+        substrate = self.substrate
+        columns: dict[str, Sequence[float | None]] = {}
+        for variable in ("cont", "disc"):
+            if scores := getattr(substrate.frozen, variable, None):
+                columns[f"frozen_{variable}"] = scores
+            if brackets := getattr(substrate.ideal, variable, None):
+                columns[f"ideal_{variable}_low"], columns[f"ideal_{variable}_high"] = zip(*brackets, strict=True)
+        return pd.DataFrame(columns, index=pd.Index(substrate.lambdas, name="lambda"), dtype=float)
+
+    def plot(self) -> "Figure":
+        """Recovery against λ, with the gates."""
+        from falsifiers.harness.report.plots import recovery_figure
+
+        figure = recovery_figure(self.name, self.substrate)
+        # Until pyplot has drawn something, a notebook shows a figure only if it offers its own picture.
+        vars(figure)["_repr_png_"] = partial(_png, figure)
+        return figure
+
+    def save(self, *, json: str | Path | None = None, html: str | Path | None = None) -> None:
+        paths = [file_option("json", json), file_option("html", html)]
+        require_report_paths(paths)
+        write_report(self.report, *paths)
+
+    def __repr__(self) -> str:
+        lines = [*data_summary(self.report), ""] if self.substrate.recorded else substrate_lines(self.report)
+        return "\n".join([*lines, *self._closing()])
+
+    def _closing(self) -> Iterator[str]:
+        checks, voids = self.report.checks, ", ".join(unexpected_voids(self.report))
+        failed = [check.key for check in self.report.findings]
+        undecided = ", ".join(check_name(self.report, check) for check in checks if check.is_unanswered)
+        for _, why in self.report.unanswered:
+            yield from paragraph(why)
+        if any(check.outcome == "undecided" for check in checks):
+            yield "An undecided check confirms nothing."
+        if self.exit_code == NO_ANSWER and undecided and not voids:
+            yield from paragraph(f"No answer: {undecided} could not be decided.")
+        elif self.exit_code == NO_ANSWER:
+            yield f"No answer: the run is {f'void ({voids})' if voids else 'incomplete'}."
+        elif self.exit_code == NOTHING_NEW:
+            yield "Nothing new: no check failed unexpectedly."
+        elif self.substrate.recorded:
+            yield "Finding: the data fail a gate."
+        else:
+            yield from paragraph(f"Finding: {', '.join(failed)} did not come out as expected.")
+
+
+def _png(figure: "Figure") -> bytes:
+    figure.savefig(stream := BytesIO(), format="png", dpi=130)
+    return stream.getvalue()
+
+
+def exit_code(report: Report) -> int:
+    voids = unexpected_voids(report)
+    failed = {check.kind for check in report.findings}
+    # A failed preflight voids the gates alone: each claim is judged on a premise of its own.
+    if "claim" in failed and set(voids) <= {"void_underpowered"}:
+        return FINDING
+    if failed and not voids:
+        return FINDING
+    return NO_ANSWER if voids or not report.complete or not report.checks else NOTHING_NEW
+
+
+def unexpected_voids(report: Report) -> list[str]:
+    tripped = [check for check in report.checks if check.kind == "void" and check.outcome == "violated"]
+
+    def is_expected(subject: str, void: str) -> bool:
+        # A key joins the reader, the void's name and λ with hyphens.
+        statuses = {check.status for check in tripped if check.subject == subject and void in check.key.split("-")}
+        return statuses == {"xfailed"}
+
+    return [void for name, own in report.substrates.items() for void in own.voids if not is_expected(name, void)]

@@ -1,0 +1,93 @@
+"""`law_checks` and `claim_checks`: a user's substrates and claims as pytest tests."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import pytest
+from hypothesis.strategies import SearchStrategy
+
+from adversarial_substrates.spec import Spec
+from falsifiers.harness.api import planning
+from falsifiers.harness.api.claim_names import claims_named
+from falsifiers.harness.api.planning import ReaderChoice
+from falsifiers.harness.api.targets import Target, substrate_named
+from falsifiers.harness.plugin import state
+from falsifiers.harness.plugin.claim_tests import replay_checks, search_parameters
+from falsifiers.harness.plugin.law_tests import parameters, without_plugin
+from falsifiers.harness.plugin.session import law_session
+from law_core._support.errors import InvalidInput, flag
+from law_core.checks.checklist import Check
+from law_core.checks.study import Study
+from law_core.claims import Claim
+
+
+def law_checks(
+    *substrates: Target,
+    lambdas: Sequence[float] | None = None,
+    n: int | None = None,
+    k: int | None = None,
+    seed: int | None = None,
+    reader: ReaderChoice = "both",
+    receipt: str | Path | None = None,
+    claims: Iterable[Claim | str] | None = None,
+    expected: Mapping[str, str] | None = None,
+) -> pytest.MarkDecorator:
+    """Parametrise a test's `check` argument with every cell, void gate, gate, audit and claim.
+
+    `lambdas`, `n` and `seed` default to the receipt's or else the paper's, and `k` to the substrate's own.
+    A relative `receipt` is read from the project's root. `claims` defaults to the built-in ones.
+    `expected` maps a check, such as "resists" or "ideal-resists", to the reason why it fails; it then must fail.
+    """
+    __tracebackhide__ = True
+    chosen = [substrate_named(substrate, k) for substrate in substrates]
+    if not chosen or len({substrate.name for substrate in chosen}) < len(chosen):
+        raise InvalidInput("law_checks needs one or more substrates, each with a name of its own.")
+    judged = None if claims is None else claims_named(claims)
+    receipt = planning.file_option("receipt", receipt)
+
+    if not state.ACTIVE:
+        # A notebook or `shadowlaw freeze` wants the module's substrate, perhaps before there is a receipt to read.
+        protocol = planning.protocol_of(lambdas, n, seed, None)
+        planned = [check for own in chosen for check in planning.plan(Study(own, protocol), reader, judged)]
+        planning.declared_failures(expected, planned, also=["void_not_frozen"])
+        return without_plugin()
+
+    session = law_session()
+    checks: list[Check] = []
+    for substrate in chosen:
+        entry = planning.entry_in(receipt and session.root / receipt, substrate)
+        protocol = planning.protocol_of(lambdas, n, seed, entry)
+        study = session.share(planning.study_of(substrate, protocol, entry, session.fits, session.run))
+        checks += planning.plan(study, reader, judged, "all" if session.deep else "last")
+    declared = planning.declared_failures(expected, checks)
+    return pytest.mark.parametrize(
+        "check", [test for check in checks for test in parameters([check], declared=declared[check.subject])]
+    )
+
+
+def claim_checks(
+    *claims: Claim | str, specs: SearchStrategy[Spec] | None = None, search: bool = True
+) -> pytest.MarkDecorator:
+    """Parametrise `check` with a search of each claim, and a strict xfail for each of its banked counterexamples.
+
+    A claim is a `Claim`, a built-in id or `file.py:name`. `specs` takes the default strategy's place, and
+    `search=False` leaves the replays alone.
+    """
+    if not claims:
+        raise InvalidInput("claim_checks needs at least one claim.")
+    if specs is not None and not isinstance(specs, SearchStrategy):
+        raise InvalidInput(f"specs={specs!r}: give a Hypothesis strategy of Spec objects.")
+    if not flag("search", search) and specs is not None:
+        raise InvalidInput("specs is the strategy of the search, which search=False leaves out. Give one or the other.")
+    chosen = claims_named(claims)
+    if not state.ACTIVE:
+        return without_plugin()
+    searches = search_parameters(chosen, specs=specs) if search else []
+    tests = [*searches, *parameters(replay_checks(chosen))]
+    if not tests:
+        # pytest would skip a test that has no parameters, and exit with 0.
+        raise InvalidInput(
+            f"search=False leaves nothing to test, since {law_session().ledger.path} has no spec banked against "
+            f"{', '.join(claim.id for claim in chosen)}. Bank one, or let the search run."
+        )
+    return pytest.mark.parametrize("check", tests)

@@ -1,0 +1,37 @@
+"""`shadowlaw claims`: the claims, and how the ledger says they stand."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from adversarial_substrates.ledger import CONSTRUCTED, Ledger
+from falsifiers.catalogue import CLAIMS
+from falsifiers.harness.exit_codes import NOTHING_NEW
+from falsifiers.harness.report.plain_text import table
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--ledger", type=Path, metavar="FILE", help="use this ledger")
+
+
+def run(args: Namespace) -> int:
+    ledger = Ledger.find(Path.cwd(), args.ledger)
+    ids = list(dict.fromkeys([*CLAIMS, *ledger.content.claims]))
+    rows = [
+        (claim_id, ledger.standing(claim_id), *((claim.module, claim.says) if claim else ("", "a claim of your own")))
+        for claim_id in ids
+        for claim in [CLAIMS.get(claim_id)]
+    ]
+    print(*table([("claim", "standing", "falsifier", "says"), *rows]), sep="\n")
+    banked = [
+        (
+            claim_id,
+            f"{path}{'' if path.is_file() else ' (missing)'}",
+            CONSTRUCTED if ledger.is_constructed(claim_id, path) else "",
+        )
+        for claim_id in ids
+        for path in ledger.banked(claim_id)
+    ]
+    if banked:
+        print("", *table([("claim", "banked counterexample", ""), *banked]), sep="\n")
+    print(f"\nFrom {ledger.path}. A claim stands until a counterexample is banked; that does not make it true.")
+    return NOTHING_NEW

@@ -1,0 +1,208 @@
+"""Every check of one substrate, as plain functions that run with or without pytest."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum, auto
+from functools import partial
+from typing import Literal, NamedTuple
+
+from pydantic import JsonValue
+
+from law_core import gates
+from law_core.checks import audits, voids
+from law_core.checks.records import About, Kind, Record, check_key, claim_in
+from law_core.checks.study import Study
+from law_core.claims import Claim, Outcome, judge
+from law_core.claims.claim import outcome_of
+from law_core.findings import Finding
+from law_core.readers import READERS, ReaderName
+
+# Which cells the determinism gate refits without the cache.
+Refits = Literal["none", "last", "all"]
+
+
+class Stage(IntEnum):
+    """The order in which to run checks so that none waits for another, and all processes finish together."""
+
+    # These share the ideal reader's banks, which stay in one process's memory.
+    IDEAL_QUESTION = auto()
+    # Searches, controls and refits, which are the longest.
+    OWN_MEASUREMENT = auto()
+    FROZEN_CELL = auto()
+    IDEAL_CELL = auto()
+    REUSES_CELLS = auto()
+
+
+class Answer(NamedTuple):
+    outcome: Outcome
+    evidence: str
+    data: Mapping[str, JsonValue] = {}
+
+    @classmethod
+    def of(cls, finding: Finding, **data: JsonValue) -> "Answer":
+        return cls(outcome_of(finding), finding.evidence, data)
+
+
+@dataclass(frozen=True)
+class Check:
+    kind: Kind
+    subject: str
+    name: str
+    answer: Callable[[], Answer]
+    reader: ReaderName | None = None
+    lam: float | None = None
+    study: Study | None = None
+    about: About | None = None
+
+    @property
+    def key(self) -> str:
+        return check_key(self.name, self.reader, self.lam)
+
+    @property
+    def claim_id(self) -> str | None:
+        return claim_in(self.kind, self.subject, self.name)
+
+    @property
+    def stage(self) -> Stage:
+        if self.kind == "cell":
+            return Stage.FROZEN_CELL if self.reader == "frozen" else Stage.IDEAL_CELL
+        if self.kind == "claim" or self.reader == "ideal":
+            return Stage.IDEAL_QUESTION
+        if self.kind in ("void", "gate", "audit") and self.lam is None:
+            return Stage.REUSES_CELLS
+        return Stage.OWN_MEASUREMENT
+
+    def run(self) -> Record:
+        if self.study:
+            _ = self.study.identity
+        return Record(
+            kind=self.kind,
+            subject=self.subject,
+            name=self.name,
+            reader=self.reader,
+            lam=self.lam,
+            about=self.about,
+            **self.answer()._asdict(),
+        )
+
+
+def checks_of(
+    study: Study,
+    readers: Sequence[ReaderName] = READERS,
+    claims: Iterable[Claim] = (),
+    refits: Refits = "last",
+) -> list[Check]:
+    """Cells first: they are the slow part, and the other checks reuse them. Nothing is measured yet."""
+    substrate, protocol = study.substrate, study.protocol
+    checks = [*_cells(study, readers), *_voids(study, readers, refits), *_gates(study, readers)]
+    about = About(
+        description=substrate.description,
+        formula=substrate.formula,
+        variables=substrate.variables,
+        lambdas=protocol.lambdas,
+        n=protocol.n,
+        k=substrate.k,
+        noise=substrate.noise,
+        seed=protocol.seed,
+        prediction=study.receipt.prediction if study.receipt else None,
+        plan={reader: [check.key for check in checks if check.reader in (reader, None)] for reader in readers},
+    )
+    if substrate.x_c:
+        checks += [Check("audit", substrate.name, "k_sweep", partial(_k_sweep, study, r), r) for r in readers]
+    checks += [
+        Check("claim", substrate.name, claim.id, partial(_claim, study, claim))
+        for claim in claims
+        if claim.reader in readers
+    ]
+    return [replace(check, study=study, about=about) for check in checks]
+
+
+def _cells(study: Study, readers: Sequence[ReaderName]) -> Iterator[Check]:
+    for reader in readers:
+        measure = _frozen_cell if reader == "frozen" else _ideal_cell
+        for lam in study.protocol.lambdas:
+            yield Check("cell", study.substrate.name, "cell", partial(measure, study, lam), reader, lam)
+
+
+def _frozen_cell(study: Study, lam: float) -> Answer:
+    scores = study.scores(lam)
+    best = {variable: scores.best(variable) for variable in study.substrate.variables}
+    moved = study.receipt.moved_figures(lam, scores) if study.receipt else []
+    shown = ", ".join(f"{variable} = {score:.3f}" for variable, score in best.items())
+    return _figures(study, lam, moved, shown, scores.model_dump(mode="json"))
+
+
+def _ideal_cell(study: Study, lam: float) -> Answer:
+    brackets = study.brackets(lam)
+    moved = study.receipt.moved_brackets(lam, brackets) if study.receipt else []
+    shown = ", ".join(f"{variable} {bracket}" for variable, bracket in brackets.items())
+    return _figures(study, lam, moved, shown, {variable: list(bracket) for variable, bracket in brackets.items()})
+
+
+def _figures(study: Study, lam: float, moved: Sequence[str], shown: str, figures: dict[str, JsonValue]) -> Answer:
+    data: dict[str, JsonValue] = {"figures": figures}
+    if lam in (0, study.protocol.lambdas[-1]):
+        data["sample"] = study.facts(lam).sample.model_dump(mode="json")
+    if moved and study.receipt:
+        return Answer("violated", f"{'; '.join(moved)}. {study.receipt.environment_note()}", data)
+    return Answer("holds", shown, data)
+
+
+def _voids(study: Study, readers: Sequence[ReaderName], refits: Refits) -> Iterator[Check]:
+    substrate = study.substrate
+
+    def void(
+        name: str, test: Callable[[Study], Finding], reader: ReaderName | None = None, lam: float | None = None
+    ) -> Check:
+        return Check("void", substrate.name, name, lambda: Answer.of(test(study)), reader, lam)
+
+    if "frozen" in readers:
+        grid = study.protocol.lambdas
+        for lam in {"none": (), "last": grid[-1:], "all": grid}[refits]:
+            yield void("void_nondeterministic", partial(voids.fits_repeat, lam=lam), "frozen", lam)
+        yield void("void_probe_nonconverge", voids.converged, "frozen")
+    yield void("void_nondeterministic", voids.draws_repeat)
+    if study.receipt or study.is_paper_leg:
+        yield void("void_not_frozen", voids.frozen)
+    yield void("void_label_leak", voids.no_label_leak)
+    if substrate.x_d:
+        yield void("void_class_imbalance", voids.balanced)
+    if substrate.sizes:
+        yield void("void_size_floor", voids.above_size_floor)
+    for reader in readers:
+        yield void("void_underpowered", partial(voids.powered, reader=reader), reader)
+
+
+def _gates(study: Study, readers: Sequence[ReaderName]) -> Iterator[Check]:
+    for reader in readers:
+        if study.substrate.x_c:
+            yield Check("gate", study.substrate.name, "resists", partial(_resists, study, reader), reader)
+        if study.substrate.x_d:
+            yield Check("gate", study.substrate.name, "determined", partial(_determined, study, reader), reader)
+
+
+def _resists(study: Study, name: ReaderName) -> Answer:
+    reader = study.reader(name)
+    # What was never there has no half-life.
+    gate = gates.washed_out if study.substrate.blind else gates.resists
+    return Answer.of(gate(reader), falsifies=gates.continuous_survives(reader).truth)
+
+
+def _determined(study: Study, name: ReaderName) -> Answer:
+    reader = study.reader(name)
+    return Answer.of(gates.determined(reader), falsifies=gates.discrete_decays(reader).truth)
+
+
+def _k_sweep(study: Study, reader: ReaderName) -> Answer:
+    """An audit informs and never fails: a flag qualifies a "resists" without making it untrue at this K."""
+    if not gates.washed_out(study.reader(reader)).truth:
+        return Answer("out_of_scope", "there is no resistance to audit")
+    sweep = audits.recovery_against_k(study.ideal)
+    flag = audits.finite_ensemble_flag(study.substrate.k, sweep)
+    shown = ", ".join(f"{bracket} at K = {k}" for k, bracket in sweep.items())
+    return Answer("holds", f"cont {shown}", {"flag": flag, "sweep": {str(k): list(b) for k, b in sweep.items()}})
+
+
+def _claim(study: Study, claim: Claim) -> Answer:
+    judgement = judge(claim, study.trial)
+    return Answer(judgement.outcome, judgement.evidence, {"says": claim.says})

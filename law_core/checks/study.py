@@ -1,0 +1,98 @@
+"""One substrate under one protocol: its cells, readers and trial, each measured once."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+
+from law_core._support.documents import Model
+from law_core._support.store import Store, digest
+from law_core.checks.prediction import Prediction
+from law_core.checks.receipt import Frozen, constants_of
+from law_core.claims.trial import Trial
+from law_core.model.cell_facts import CellFacts, cell_facts
+from law_core.model.cells import Cell, draw_cell, limit_cell_size
+from law_core.model.inspection import vet
+from law_core.model.protocol import FROZEN, Protocol
+from law_core.model.substrate import Substrate, Variable
+from law_core.readers import Interval, Reader, ReaderName
+from law_core.readers.frozen.reader import FrozenReader, Scores, library_versions, score_cell
+from law_core.readers.ideal.effort import CONFIRM
+from law_core.readers.ideal.reader import IdealReader
+
+
+class Brackets(Model):
+    by_variable: Mapping[Variable, Interval]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """`fits` may outlive a run, since its keys are made from the data. `run` must not: its keys are names."""
+
+    substrate: Substrate
+    protocol: Protocol = FROZEN
+    _: KW_ONLY
+    receipt: Frozen | None = None
+    fits: Store = field(default_factory=Store)
+    run: Store = field(default_factory=Store)
+    # The paper's own slate keeps the paper's balance gate, with no allowance for sampling error.
+    is_paper_leg: bool = False
+
+    @cached_property
+    def identity(self) -> str:
+        """Vets the substrate on first use, and tells it from others in the run's store."""
+        substrate, lam = self.substrate, self.protocol.lambdas[-1]
+        limit_cell_size(substrate, self.protocol)
+        vet(substrate, lam)
+        sample = substrate.evaluate(substrate.trial_units(lam))
+        return digest(substrate.name, constants_of(substrate, self.protocol), sample, substrate.basis)
+
+    def facts(self, lam: float) -> CellFacts:
+        return self._facts(lam, None)
+
+    def _facts(self, lam: float, cell: Cell | None) -> CellFacts:
+        return self.run.get(
+            digest(self.identity, "facts", lam),
+            CellFacts,
+            lambda: cell_facts(self.substrate, lam, cell or self.draw(lam)),
+        )
+
+    def draw(self, lam: float) -> Cell:
+        return draw_cell(self.substrate, lam, self.protocol)
+
+    def scores(self, lam: float) -> Scores:
+        def compute() -> Scores:
+            cell = self.draw(lam)
+            self._facts(lam, cell)
+            return score_cell(self.substrate, cell, self.fits)
+
+        return self.run.get(digest(self.identity, "scores", lam), Scores, compute)
+
+    def brackets(self, lam: float) -> Mapping[Variable, Interval]:
+        def compute() -> Brackets:
+            return Brackets(by_variable={v: self.ideal.bracket(v, lam) for v in self.substrate.variables})
+
+        return self.run.get(digest(self.identity, "brackets", lam), Brackets, compute).by_variable
+
+    @cached_property
+    def trial(self) -> Trial:
+        return Trial(self.substrate, self.protocol, CONFIRM, self.fits)
+
+    @property
+    def ideal(self) -> IdealReader:
+        return self.trial.ideal
+
+    @property
+    def frozen(self) -> FrozenReader:
+        return FrozenReader(self.substrate, self.protocol.lambdas, self.scores)
+
+    def reader(self, name: ReaderName) -> Reader:
+        return self.frozen if name == "frozen" else self.ideal
+
+    def freeze(self, prediction: Prediction) -> Frozen:
+        """A receipt entry for the study as it is now. It draws the cells but scores none of them."""
+        return Frozen(
+            constants=constants_of(self.substrate, self.protocol),
+            versions=library_versions(),
+            fingerprint=[self.facts(lam).projection for lam in self.protocol.lambdas],
+            prediction=prediction,
+        )

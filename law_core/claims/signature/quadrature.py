@@ -1,0 +1,63 @@
+"""Nodes and weights for averaging over a population, however that population is given.
+
+A carrier can be too fast for any fixed rule, and an error that all states shared would pass for a signature.
+So each state has its own shift of the nodes, and the two halves of the grid have their own samples of ξ.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy.special import ndtr
+
+from law_core._support.arrays import Array, Floats
+from law_core._support.streams import spawned
+from law_core.model import arguments
+from law_core.model.populations import sampler_for
+from law_core.model.substrate import Substrate
+
+# Quantiles come from large sorted samples.
+POOL_SIZE = 2**20
+# Nodes are even in the normal score, out to the rarest draw of a pool: the tails decide rare events.
+LAST_SCORE = 4.75
+NODES = 256
+SHIFTS = 16
+# A sub-unit with randomness of its own is sampled, and the error of its mean must stay well under the floor.
+RANDOM_UNITS_PER_K = 64
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`nodes` is indexed by half, shift and node, and `weights` by shift and node."""
+
+    nodes: Floats
+    weights: Floats
+
+    def for_states(self, halves: Array, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        shifts = rng.integers(len(self.weights), size=len(halves))
+        return self.nodes[halves.astype(int), shifts], self.weights[shifts]
+
+
+def _pools(population: object) -> Floats:
+    drawn = arguments.population_draw("ξ", sampler_for(population), spawned(0, "pool"), (2 * POOL_SIZE, 1))
+    return np.sort(drawn.reshape(2, POOL_SIZE))
+
+
+# Only a name is sure to mean the same thing next time.
+_named_pools = cache(_pools)
+
+
+def rule_for(substrate: Substrate, lam: float, refinement: int) -> Rule:
+    is_random, is_named = substrate.is_random(lam), isinstance(substrate.population, str)
+    if lam == 0 and not is_random:
+        return Rule(np.zeros((2, 1, 1)), np.ones((1, 1)))
+    # The floor narrows as 1/√K, and the error of the mean has to narrow with it.
+    count = round(NODES * refinement * max(1.0, math.sqrt(substrate.k / 64)))
+    shifts = SHIFTS
+    if is_random and RANDOM_UNITS_PER_K * substrate.k * refinement > count:
+        count, shifts = RANDOM_UNITS_PER_K * substrate.k * refinement, 2
+    scores = np.linspace(-LAST_SCORE, LAST_SCORE, count * shifts).reshape(count, shifts).T
+    weights = np.exp(-0.5 * scores**2)
+    pools = (_named_pools if is_named else _pools)(substrate.population)
+    return Rule(pools[:, (ndtr(scores) * POOL_SIZE).astype(int)], weights / weights.sum(axis=1, keepdims=True))

@@ -1,0 +1,1 @@
+"""What is measured: a substrate, its population, and the cells of shadows that are drawn from it."""

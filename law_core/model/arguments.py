@@ -1,0 +1,150 @@
+"""Validation of what users hand to `Substrate`, and of what their functions hand back."""
+
+from collections.abc import Callable, Mapping
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from law_core._support import limits
+from law_core._support.arrays import Array, Floats
+from law_core._support.errors import InvalidInput, NotFinite, at_most, blaming, finite_number
+from law_core.model.populations import Sampler, Shape
+
+Batch = TypeVar("Batch")
+
+# Shares such as 0.33, 0.33 and 0.33 are meant to sum to 1.
+SHARE_ROUNDING = 0.011
+
+
+def name(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+        raise InvalidInput(f"name={value!r}: give one line of printable text.")
+    if len(value) > limits.MAX_NAME_LENGTH:
+        raise InvalidInput(f"name has {len(value)} characters: the limit is {limits.MAX_NAME_LENGTH}.")
+    return value
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InvalidInput(f"{name}={value!r}: give text.")
+    return value
+
+
+def constants(value: object) -> dict[str, float]:
+    if not isinstance(value, Mapping):
+        raise InvalidInput(f"constants={value!r}: give a dict of names and numbers.")
+    return {str(name): finite_number(f"constants[{name!r}]", number) for name, number in value.items()}
+
+
+def uniform_range(x_c: object) -> tuple[float, float] | None:
+    if x_c is None:
+        return None
+    given = islice(x_c, 3) if np.iterable(x_c) and not isinstance(x_c, Mapping) else ()
+    ends = [finite_number("x_c", end, -limits.MAX_MAGNITUDE, limits.MAX_MAGNITUDE) for end in given]
+    if len(ends) != 2 or ends[0] >= ends[1]:
+        raise InvalidInput(f"x_c={x_c!r}: give a range (low, high) with low < high, or None.")
+    return ends[0], ends[1]
+
+
+def classes(x_d: object) -> tuple[Any, ...] | dict[Any, float] | None:
+    """A tuple of equally likely classes, or else a dict from each class to its share."""
+    if x_d is None:
+        return None
+    listed = []
+    if np.iterable(x_d) and not isinstance(x_d, str | set | frozenset):
+        listed = at_most("x_d", x_d, limits.MAX_CLASSES)
+    values = tuple(value.item() if isinstance(value, np.generic) else value for value in listed)
+    if not all(isinstance(value, str) for value in values):
+        for value in values:
+            finite_number("x_d", int(value) if isinstance(value, bool) else value)
+    if len(values) < 2 or len(set(values)) < len(values):
+        raise InvalidInput(f"x_d={x_d!r}: list 2 to {limits.MAX_CLASSES} different classes, or give None.")
+    if not isinstance(x_d, Mapping):
+        return values
+    shares = [finite_number(f"x_d[{value!r}]", share) for value, share in x_d.items()]
+    if min(shares) <= 0 or abs(sum(shares) - 1) > SHARE_ROUNDING:
+        raise InvalidInput(f"x_d={x_d!r}: give each class a share above 0, and make the shares sum to 1.")
+    return values if len(set(shares)) == 1 else dict(zip(values, (s / sum(shares) for s in shares), strict=True))
+
+
+def basis(value: ArrayLike | None) -> Floats | None:
+    if value is None:
+        return None
+    matrix = _real_array("basis", value)
+    _limit_features("basis", max(matrix.shape, default=0))
+    if matrix.size > limits.MAX_CELL_VALUES:
+        raise InvalidInput(f"basis has {matrix.size:,} values: the limit is {limits.MAX_CELL_VALUES:,}.")
+    if matrix.ndim != 2 or not matrix.size:
+        raise InvalidInput(f"basis has shape {matrix.shape}: give a (coefficients, features) matrix.")
+    _limit_magnitude("basis holds", matrix)
+    return matrix.astype(float)
+
+
+def population_draw(owner: str, sampler: Sampler, rng: np.random.Generator, shape: Shape) -> Floats:
+    what = f"{owner}: the population"
+    xi = _result(what, sampler, rng, shape)
+    if xi.shape != shape:
+        raise InvalidInput(f"{what} returned shape {xi.shape} when asked for {shape}.")
+    _limit_magnitude(f"{what} returned", xi)
+    return xi.astype(float, copy=False)
+
+
+def subunit_output(owner: str, subunit: Callable[[Batch], ArrayLike], units: Batch, rows: int) -> Array:
+    what = f"{owner}: the sub-unit function"
+    values = _result(what, subunit, units)
+    if values.ndim != 2 or len(values) != rows or not values.size:
+        raise InvalidInput(
+            f"{what} returned shape {values.shape} for {rows} sub-units. Return shape ({rows}, features), "
+            "one row per sub-unit, for instance with np.column_stack."
+        )
+    _limit_features(what, values.shape[1])
+    _limit_magnitude(f"{what} returned", values, " Mend it for every spread, large and negative ones included.")
+    return values
+
+
+def sizes_output(owner: str, sizes: Callable[[Batch], ArrayLike], units: Batch, rows: int) -> Array:
+    what = f"{owner}: the sizes function"
+    values = _result(what, sizes, units)
+    if values.shape[:1] != (rows,) or not values.size:
+        raise InvalidInput(f"{what} returned shape {values.shape} for {rows} sub-units. Return a size for each.")
+    _limit_magnitude(f"{what} returned", values)
+    return values
+
+
+def _result(what: str, function: Callable[..., ArrayLike], *args: object) -> Array:
+    # An overflow on the way to a finite value is harmless, and one that stays is reported by name.
+    with blaming(what), np.errstate(all="ignore"):
+        returned = function(*args)
+    return _real_array(f"{what}'s result", returned)
+
+
+def _real_array(what: str, value: ArrayLike) -> Array:
+    if np.ma.is_masked(value):
+        raise InvalidInput(f"{what} has masked values, and the average would use what lies under them. Fill them.")
+    # Ragged lists fail here, and so do tensors that need their gradient or lie on another device.
+    with blaming(f"{what} is no regular array of numbers: converting it"):
+        array = np.asarray(value)
+    if array.dtype.kind == "c":
+        raise InvalidInput(f"{what} is complex. Give the real and imaginary parts as separate features.")
+    if array.dtype.kind not in "biuf":
+        raise InvalidInput(f"{what} is {type(value).__name__} of {array.dtype}. Give an array of numbers.")
+    return array
+
+
+def _limit_magnitude(source: str, values: Array, remedy: str = "") -> None:
+    # NaN fails either comparison. Narrower types cannot reach the limit, and one pass over them is enough.
+    most = limits.MAX_MAGNITUDE
+    if np.isfinite(values).all() if values.itemsize < 8 else -most <= values.min() and values.max() <= most:
+        return
+    place = np.argwhere(~(np.abs(values, dtype=float) <= most))[0]
+    where = f" in column {place[-1]}" if values.ndim > 1 else ""
+    if np.isfinite(value := values[tuple(place)]):
+        raise NotFinite(f"{source} {value:.3g}{where}, and the limit is ±{most:g}. Rescale it.")
+    raise NotFinite(f"{source} NaN or infinite values{where}.{remedy}")
+
+
+def _limit_features(what: str, count: int) -> None:
+    if count > limits.MAX_FEATURES:
+        raise InvalidInput(f"{what} gives {count:,} features: the limit is {limits.MAX_FEATURES:,}.")

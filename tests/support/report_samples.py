@@ -1,0 +1,141 @@
+"""Small reports for the page's tests, and a reader of the page."""
+
+import base64
+from functools import cache
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from adversarial_substrates.ledger import PACKAGED, Ledger
+from falsifiers.catalogue import CLAIMS
+from falsifiers.harness.api.recorded.checking import check_data
+from falsifiers.harness.expectations import expectation, result_of
+from falsifiers.harness.report.assemble import assemble
+from falsifiers.harness.report.schema import CheckReport, ClaimReport, PortfolioRow, Report, SubstrateReport, Verdicts
+from law_core import Substrate
+from law_core.checks.checklist import checks_of
+from law_core.checks.study import Study
+from law_core.model.cell_facts import ShadowSample
+from law_core.model.protocol import Protocol
+
+STORED = Path(__file__).parents[1] / "stored" / "version-1"
+LEDGER = Ledger.open(PACKAGED)
+AWKWARD_NAMES = [
+    "<script>document.title='x'</script>",
+    "\"><img src=x.png> & 'quoted'",
+    "../a/b\\c #1?",
+    "$\\frac{1}{$ {{ 7 * 7 }}",
+    "影の法則 ظل тень",
+    "w" * 200,
+]
+
+
+class Page(HTMLParser):
+    """The visible text, the elements and the replay commands."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.elements, self.replays, self._parts, self._inside = [], [], [], None
+        self.feed(html)
+        self.text = " ".join("".join(self._parts).split())
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs)))
+        if tag in ("style", "pre"):
+            self._inside = tag
+
+    def handle_endtag(self, tag):
+        if tag == self._inside:
+            self._inside = None
+
+    def handle_data(self, data):
+        if self._inside == "pre":
+            self.replays.append(data)
+        if self._inside != "style":
+            self._parts.append(data)
+
+    def attributes(self, name):
+        return [attrs[name] for _, attrs in self.elements if name in attrs]
+
+    @property
+    def plots(self):
+        svgs = [uri for uri in self.attributes("src") if uri.startswith("data:image/svg")]
+        return [base64.b64decode(uri.partition(",")[2]).decode() for uri in svgs]
+
+
+def measured(substrate, readers=("ideal",), claims=("lossy-resists",)):
+    study = Study(substrate, Protocol((0, 1, 2), 200))
+    checks = checks_of(study, readers, [CLAIMS[claim_id] for claim_id in claims], "none")
+    return assemble([result_of(check.run(), expectation(check, LEDGER)) for check in checks], LEDGER)
+
+
+@cache
+def one_variable():
+    return measured(Substrate("drift", lambda u: (u.x_c + u.spread)[:, None], x_c=(-1, 1), k=64))
+
+
+@cache
+def unreadable():
+    return measured(
+        Substrate("fog", lambda u: np.sin(u.x_d + u.spread)[:, None], x_d=(-1, 1), noise=30, k=4), claims=()
+    )
+
+
+@cache
+def recorded():
+    """x_d is always there, and x_c only at λ = 0."""
+    rng, lam = np.random.default_rng(0), np.repeat([0.0, 1.0], 600)
+    x_c, x_d = rng.uniform(-1, 1, len(lam)), rng.choice([-1, 1], len(lam))
+    features = np.column_stack([x_c * (1 - lam), x_d]) + rng.normal(0, 0.15, (len(lam), 2))
+    labels = {"lambda": lam, "x_c": x_c, "x_d": np.where(x_d < 0, "<b>left</b>", "right")}
+    return check_data(pd.DataFrame(labels | {"a": features[:, 0], "b": features[:, 1]}), independent_rows=True, jobs=1)
+
+
+def substrate(**changes):
+    rows = np.random.default_rng(0).normal(size=(4, 6)).tolist()
+    fields = {
+        "lambdas": [0, 1, 2],
+        "verdicts": {"frozen": "gates_hold", "ideal": "law_falsified_continuous_survives"},
+        "gates": {"frozen": {"resists": "holds", "determined": "holds"}, "ideal": {"resists": "violated"}},
+        "frozen": {"cont": [0.98, 0.7, 0.05], "disc": [1, 1, 0.99]},
+        "ideal": {"cont": [(0.97, 1), (0.8, 0.84), (0.37, 0.41)], "disc": [(0.99, 1)] * 3},
+        "shadows": [ShadowSample(lam=lam, x_c=[0, 1, 0, 1], classes=[0, 0, 1, 1], shadows=rows) for lam in (0, 2)],
+    }
+    return SubstrateReport(**fields | changes)
+
+
+def check(kind, subject, key, evidence, outcome="violated", status="xfailed"):
+    return CheckReport(kind=kind, subject=subject, key=key, outcome=outcome, status=status, evidence=evidence)
+
+
+def refuted(claim_id, *paths):
+    paths = paths or LEDGER.banked(claim_id)[:1]
+    claim = ClaimReport(says=CLAIMS[claim_id].says, standing="refuted", counterexamples=list(map(str, paths)))
+    return Report(complete=True, claims={claim_id: claim})
+
+
+def everything(names):
+    """Every section, with each name in every place where a user's text can stand."""
+    return Report(
+        complete=False,
+        verdicts=Verdicts(
+            synthetic="operator_confirmed_synthetic", synthetic_ideal="law_falsified_continuous_survives"
+        ),
+        substrates={
+            name: substrate(
+                description=name,
+                formula=name,
+                notes=[name],
+                deviations=[name],
+                voids=["void_label_leak"],
+                claims={"lossy-resists": "violated"},
+            )
+            for name in names
+        },
+        claims=refuted("lossy-resists").claims,
+        portfolio=[PortfolioRow(name=name, paper=name, measured=name, evidence=name, caveat=name) for name in names],
+        checks=[check("claim", name, "lossy-resists", name, status="failed") for name in names],
+        lost={name: name for name in names},
+    )
