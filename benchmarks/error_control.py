@@ -12,7 +12,7 @@ from law_core.claims.claim import confirm, screen
 from law_core.findings import fact
 from law_core.readers.ideal.effort import CONFIRM
 from law_core.readers.ideal.reader import BRACKET_ALPHA, IdealReader
-from tests import known_answers as known
+from tests.support import known_answers as known
 
 FAMILIES = {
     "Gaussian x_c": known.gaussian_cont,

@@ -8,6 +8,22 @@ from typing import NoReturn
 from law_core._support.errors import InvalidInput, NotFinite
 from law_core.model.substrate import Variable
 
+# None is undecided. These three functions are Kleene's logic.
+Truth = bool | None
+
+
+def negation(truth: Truth) -> Truth:
+    return None if truth is None else not truth
+
+
+def conjunction(truths: Iterable[Truth]) -> Truth:
+    seen = set(truths)
+    return False if False in seen else None if None in seen else True
+
+
+def disjunction(truths: Iterable[Truth]) -> Truth:
+    return negation(conjunction(map(negation, truths)))
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -17,7 +33,7 @@ class Finding:
     `truth` decides anything.
     """
 
-    truth: bool | None
+    truth: Truth
     margin: float
     evidence: str
     # Of the bracket behind the margin. A decided margin is the end nearer to zero, an undecided one the middle.
@@ -47,7 +63,7 @@ class Finding:
         return any_of([self, other])
 
     def __invert__(self) -> "Finding":
-        return replace(self, truth=None if self.truth is None else not self.truth, margin=-self.margin)
+        return replace(self, truth=negation(self.truth), margin=-self.margin)
 
     def named(self, name: str) -> "Finding":
         prefix = {True: "", False: "not ", None: "undecided whether "}[self.truth]
@@ -80,7 +96,7 @@ def all_of(findings: Iterable[Finding], *, brief: bool = False) -> Finding:
     evidence = "; ".join(finding.evidence for finding in quoted if finding.evidence)
     weakest = min(seen, key=lambda finding: finding.margin)
     scores = frozenset(score for finding in quoted for score in finding.scores)
-    return Finding(None if undecided else True, weakest.margin, evidence, weakest.width, scores)
+    return Finding(conjunction(finding.truth for finding in seen), weakest.margin, evidence, weakest.width, scores)
 
 
 def any_of(findings: Iterable[Finding], *, brief: bool = False) -> Finding:

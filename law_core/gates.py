@@ -17,7 +17,7 @@ def readable(reader: Reader, variables: Sequence[Variable] = ()) -> Finding:
     """The preflight: each variable that the substrate carries is recovered at λ = 0."""
     return all_of(
         reader.compare(variable, 0.0, preflight_threshold(variable), at_least=True)
-        for variable in variables or reader.substrate.variables
+        for variable in variables or reader.variables
     ).named("readable")
 
 

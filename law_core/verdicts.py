@@ -1,7 +1,9 @@
 """The verdict tree (§3.8, §3.12.5) and the status gate (§3.9). The first match wins."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+
+from law_core.findings import Truth, conjunction, disjunction, negation
 
 VOIDS = (
     "void_not_frozen",
@@ -23,31 +25,22 @@ STATUS = "A synthetic and forward-model result: NOT Phase-5-complete, NOT public
 class Leg:
     """One substrate's answers under one reader; None is undecided. A gate that it lacks counts as passed."""
 
-    tripped: Mapping[str, bool | None] = field(default_factory=dict)
-    resists: bool | None = True
-    determined: bool | None = True
-    continuous_survives: bool | None = False
-    discrete_decays: bool | None = False
+    tripped: Mapping[str, Truth] = field(default_factory=dict)
+    resists: Truth = True
+    determined: Truth = True
+    continuous_survives: Truth = False
+    discrete_decays: Truth = False
 
     @property
-    def passes(self) -> bool | None:
-        return _not(_any([_not(self.resists), _not(self.determined)]))
+    def passes(self) -> Truth:
+        return conjunction([self.resists, self.determined])
 
 
-Branches = list[tuple[str, bool | None]]
-
-
-def _not(truth: bool | None) -> bool | None:
-    return None if truth is None else not truth
-
-
-def _any(truths: Iterable[bool | None]) -> bool | None:
-    seen = set(truths)
-    return True if True in seen else None if None in seen else False
+Branches = list[tuple[str, Truth]]
 
 
 def _first_match(legs: Sequence[Leg], branches: Branches) -> str:
-    voids = [(void, _any(leg.tripped.get(void, False) for leg in legs)) for void in VOIDS]
+    voids = [(void, disjunction(leg.tripped.get(void, False) for leg in legs)) for void in VOIDS]
     # A void that surely tripped voids the run, whatever is still open about the others.
     for name, matches in [*sorted(voids, key=lambda void: not void[1]), *branches]:
         if matches is not False:
@@ -56,11 +49,11 @@ def _first_match(legs: Sequence[Leg], branches: Branches) -> str:
 
 
 def _decay(legs: Sequence[Leg]) -> Branches:
-    return [("law_falsified_discrete_decays", _any(leg.discrete_decays for leg in legs))]
+    return [("law_falsified_discrete_decays", disjunction(leg.discrete_decays for leg in legs))]
 
 
 def _falsified(legs: Sequence[Leg]) -> Branches:
-    return [*_decay(legs), ("law_falsified_continuous_survives", _any(leg.continuous_survives for leg in legs))]
+    return [*_decay(legs), ("law_falsified_continuous_survives", disjunction(leg.continuous_survives for leg in legs))]
 
 
 def single(leg: Leg) -> str:
@@ -69,7 +62,7 @@ def single(leg: Leg) -> str:
 
 
 def synthetic(s0: Leg, s1: Leg) -> str:
-    partial = s0.passes and _not(s1.passes)
+    partial = s0.passes and negation(s1.passes)
     confirmed = s0.passes and s1.passes
     return _first_match(
         [s0, s1], [*_falsified([s0, s1]), ("operator_partial", partial), ("operator_confirmed_synthetic", confirmed)]
@@ -85,7 +78,7 @@ def physical(size: Leg, ice_phase: Leg, handedness: Leg) -> str:
         [size_leg, ice_phase, handedness],
         [
             *_decay([ice_phase, handedness]),
-            ("partial_physical_leg", discrete_holds and _any([owed, size.continuous_survives])),
+            ("partial_physical_leg", discrete_holds and disjunction([owed, size.continuous_survives])),
             ("operator_confirmed_physical", discrete_holds and size.resists),
         ],
     )

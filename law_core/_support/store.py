@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from law_core._support.documents import write_text
 from law_core._support.errors import InvalidInput
 
-Result = TypeVar("Result", bound=BaseModel)
+Stored = TypeVar("Stored", bound=BaseModel)
 
 
 def digest(*parts: object) -> str:
@@ -46,13 +46,13 @@ class Store:
         self._memory: dict[str, BaseModel] = {}
         self.hits: set[str] = set()
 
-    def get(self, key: str, model: type[Result], compute: Callable[[], Result]) -> Result:
+    def get(self, key: str, model: type[Stored], compute: Callable[[], Stored]) -> Stored:
         if key not in self._memory:
             folder = self._folder
             self._memory[key] = self._shared(folder / f"{key}.entry", model, compute) if folder else compute()
-        return cast(Result, self._memory[key])
+        return cast(Stored, self._memory[key])
 
-    def _shared(self, path: Path, model: type[Result], compute: Callable[[], Result]) -> Result:
+    def _shared(self, path: Path, model: type[Stored], compute: Callable[[], Stored]) -> Stored:
         with ExitStack() as stack:
             with suppress(OSError):
                 path.parent.mkdir(parents=True, exist_ok=True)

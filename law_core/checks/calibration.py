@@ -12,7 +12,7 @@ from law_core._support.documents import Model
 from law_core._support.errors import InvalidInput
 from law_core._support.store import Store
 from law_core._support.streams import seed_from, spawned
-from law_core.checks.prediction import Prediction, Shape
+from law_core.checks.prediction import CurveOutline, Prediction
 from law_core.gates import preflight_threshold
 from law_core.model.cells import draw_cell
 from law_core.model.protocol import CALIBRATION, Protocol
@@ -46,7 +46,7 @@ def rehearsals_of(planned: Protocol) -> list[Protocol]:
 
 
 def prediction_from(lambdas: Sequence[float], curves: Curves) -> Prediction:
-    return {variable: Shape.of(lambdas, curve) for variable, curve in curves.items()}
+    return {variable: CurveOutline.of(lambdas, curve) for variable, curve in curves.items()}
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ LEVEL_TOLERANCE = 0.10
 UPTICK_TOLERANCE = 0.02
 
 
-class Shape(Model):
+class CurveOutline(Model):
     """One variable's curve in outline. A half-life of None is censored."""
 
     first: float
@@ -20,11 +20,11 @@ class Shape(Model):
     half_life: float | None
 
     @classmethod
-    def of(cls, lambdas: Sequence[float], curve: Sequence[float]) -> "Shape":
+    def of(cls, lambdas: Sequence[float], curve: Sequence[float]) -> "CurveOutline":
         return cls(first=curve[0], last=curve[-1], half_life=half_life(lambdas, curve))
 
 
-Prediction = Mapping[Variable, Shape]
+Prediction = Mapping[Variable, CurveOutline]
 
 
 def deviations(
@@ -34,7 +34,7 @@ def deviations(
     for variable, predicted in prediction.items():
         if variable not in curves:
             continue
-        measured = Shape.of(lambdas, curves[variable])
+        measured = CurveOutline.of(lambdas, curves[variable])
         for lam, old, new in (
             (lambdas[0], predicted.first, measured.first),
             (lambdas[-1], predicted.last, measured.last),

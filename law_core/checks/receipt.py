@@ -19,7 +19,7 @@ from law_core.readers.frozen.reader import Scores, library_versions
 FAMILY_TOLERANCE = {"linear": 0.001, "mlp": 0.01}
 
 
-class Frozen(Model):
+class ReceiptEntry(Model):
     """One substrate's entry. Every curve has one item per λ."""
 
     constants: Mapping[str, JsonValue]
@@ -98,7 +98,7 @@ def _are_disjoint(a: Interval, b: Interval) -> bool:
 class Receipt(Document):
     kind_of_file: ClassVar[str] = "receipt"
 
-    substrates: Mapping[str, Frozen]
+    substrates: Mapping[str, ReceiptEntry]
 
 
 def constants_of(substrate: Substrate, protocol: Protocol) -> dict[str, JsonValue]:

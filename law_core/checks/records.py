@@ -9,6 +9,7 @@ from law_core import gates
 from law_core._support.documents import Model
 from law_core.checks.prediction import Prediction
 from law_core.claims import Outcome
+from law_core.findings import Truth, negation
 from law_core.model.substrate import Variable
 from law_core.readers import ReaderName
 from law_core.verdicts import Leg
@@ -55,7 +56,7 @@ class Record(Model):
         return claim_in(self.kind, self.subject, self.name)
 
     @property
-    def truth(self) -> bool | None:
+    def truth(self) -> Truth:
         return {"holds": True, "violated": False}.get(self.outcome)
 
 
@@ -76,12 +77,12 @@ def leg_of(records: Sequence[Record], reader: ReaderName) -> Leg | None:
     if not plan or not set(plan) <= set(by_key):
         return None
     planned = [by_key[key] for key in plan]
-    tripped: dict[str, bool | None] = {}
+    tripped: dict[str, Truth] = {}
     # Several checks may serve one void, and the gravest answer is the one that counts.
     for record in sorted(planned, key=lambda record: ("holds", "undecided", "violated").index(record.outcome)):
         if record.kind == "void":
-            tripped[record.name] = None if record.truth is None else not record.truth
-    answers: dict[str, bool | None] = {}
+            tripped[record.name] = negation(record.truth)
+    answers: dict[str, Truth] = {}
     for record in planned:
         if record.kind == "gate":
             falsified = record.data["falsifies"]

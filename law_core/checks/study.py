@@ -7,7 +7,7 @@ from functools import cached_property
 from law_core._support.documents import Model
 from law_core._support.store import Store, digest
 from law_core.checks.prediction import Prediction
-from law_core.checks.receipt import Frozen, constants_of
+from law_core.checks.receipt import ReceiptEntry, constants_of
 from law_core.claims.trial import Trial
 from law_core.model.cell_facts import CellFacts, cell_facts
 from law_core.model.cells import Cell, draw_cell, limit_cell_size
@@ -31,7 +31,7 @@ class Study:
     substrate: Substrate
     protocol: Protocol = FROZEN
     _: KW_ONLY
-    receipt: Frozen | None = None
+    receipt: ReceiptEntry | None = None
     fits: Store = field(default_factory=Store)
     run: Store = field(default_factory=Store)
     # The paper's own slate keeps the paper's balance gate, with no allowance for sampling error.
@@ -88,9 +88,9 @@ class Study:
     def reader(self, name: ReaderName) -> Reader:
         return self.frozen if name == "frozen" else self.ideal
 
-    def freeze(self, prediction: Prediction) -> Frozen:
+    def freeze(self, prediction: Prediction) -> ReceiptEntry:
         """A receipt entry for the study as it is now. It draws the cells but scores none of them."""
-        return Frozen(
+        return ReceiptEntry(
             constants=constants_of(self.substrate, self.protocol),
             versions=library_versions(),
             fingerprint=[self.facts(lam).projection for lam in self.protocol.lambdas],

@@ -50,7 +50,7 @@ class CellFacts(Model):
 
 def cell_facts(substrate: Substrate, lam: float, cell: Cell) -> CellFacts:
     rows, features = cell.shadows.shape
-    labels: dict[str, Array] = {"x_c": cell.x_c} if substrate.x_c else {}
+    labels: dict[str, Array] = {"x_c": substrate.rescaled(cell.x_c)} if substrate.x_c else {}
     if substrate.x_d:
         values = np.asarray(list(substrate.x_d))
         labels["x_d"] = (values if values.dtype.kind != "U" else np.arange(len(values)))[cell.classes]

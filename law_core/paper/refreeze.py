@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from law_core._support.store import Store, state_folder
-from law_core.checks.receipt import Frozen, Receipt
+from law_core.checks.receipt import Receipt, ReceiptEntry
 from law_core.checks.study import Study
 from law_core.paper.slate import PREDICTIONS, RECEIPT_PATH, SLATE
 from law_core.readers import Interval
 
 
-def with_figures(study: Study) -> Frozen:
+def with_figures(study: Study) -> ReceiptEntry:
     grid, variables = study.protocol.lambdas, study.substrate.variables
     figures = {
         variable: {

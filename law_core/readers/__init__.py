@@ -20,16 +20,9 @@ class Interval(NamedTuple):
         return f"at least {self.low:.3f}" if self.high is None else f"[{self.low:.3f}, {self.high:.3f}]"
 
 
-class Hiding(Protocol):
-    """A substrate, or recorded data."""
-
-    @property
-    def variables(self) -> Sequence[Variable]: ...
-
-
 class Reader(Protocol):
     @property
-    def substrate(self) -> Hiding: ...
+    def variables(self) -> Sequence[Variable]: ...
 
     @property
     def lambdas(self) -> Sequence[float]: ...

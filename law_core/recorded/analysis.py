@@ -41,10 +41,6 @@ class RecordedReader:
     trusting: bool = False
 
     @property
-    def substrate(self) -> "RecordedReader":
-        return self
-
-    @property
     def variables(self) -> Sequence[Variable]:
         return list(self.readouts)
 

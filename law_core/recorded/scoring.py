@@ -22,7 +22,7 @@ from law_core._support.streams import spawned
 from law_core._support.threads import single_threaded
 from law_core.model.substrate import Variable
 from law_core.readers.ideal import betting
-from law_core.readers.ideal.witnesses import kernel, ridge, trees
+from law_core.readers.ideal.regressions import kernel, ridge, trees
 from law_core.recorded.bounds import SETTLED_FOLDS, lower_bound, rejects, wagers_on
 from law_core.recorded.folds import Folds, Labels
 from law_core.recorded.result import Detection, LearningPoint, Readout, Score

@@ -5,7 +5,7 @@ import pytest
 
 from law_core import InvalidInput, gates
 from law_core.findings import Finding, all_of, any_of, compare, fact
-from tests.stubs import GRID, Curves
+from tests.support.stubs import GRID, Curves
 
 
 @pytest.mark.parametrize(

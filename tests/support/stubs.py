@@ -29,6 +29,10 @@ class Curves:
     def substrate(self):
         return carrying(self.cont is not None, self.disc is not None)
 
+    @property
+    def variables(self):
+        return self.substrate.variables
+
     def bounds(self, variable, lam):
         point = getattr(self, variable)[self.lambdas.index(lam)]
         return Interval(*point) if isinstance(point, tuple) else Interval(point, point)

@@ -12,7 +12,7 @@ from law_core._support.documents import Model
 from law_core._support.errors import InvalidInput
 from law_core._support.store import Store, digest
 from law_core.checks.checklist import Answer, Check, Refits, checks_of
-from law_core.checks.receipt import Frozen, Receipt
+from law_core.checks.receipt import Receipt, ReceiptEntry
 from law_core.checks.study import Study
 from law_core.claims import Claim
 from law_core.model.protocol import FROZEN, Protocol
@@ -23,7 +23,9 @@ from law_core.readers import READERS, ReaderName
 ReaderChoice = Literal["frozen", "ideal", "both"]
 
 
-def protocol_of(lambdas: Sequence[float] | None, n: int | None, seed: int | None, entry: Frozen | None) -> Protocol:
+def protocol_of(
+    lambdas: Sequence[float] | None, n: int | None, seed: int | None, entry: ReceiptEntry | None
+) -> Protocol:
     """What is not given comes from the receipt's entry or, without one, from the paper's frozen run."""
     given: dict[str, Any] = {"lambdas": lambdas, "n": n, "seed": seed}
     recorded: dict[str, Any] = {name: entry.constants.get(name) for name in given} if entry else {}
@@ -42,7 +44,7 @@ def file_option(name: str, value: object) -> Path | None:
     return Path(value)
 
 
-def entry_in(receipt: Path | None, substrate: Substrate) -> Frozen | None:
+def entry_in(receipt: Path | None, substrate: Substrate) -> ReceiptEntry | None:
     if receipt is None:
         return None
     entries = Receipt.load(receipt).substrates
@@ -54,7 +56,7 @@ def entry_in(receipt: Path | None, substrate: Substrate) -> Frozen | None:
     return entries[substrate.name]
 
 
-def study_of(substrate: Substrate, protocol: Protocol, entry: Frozen | None, fits: Store, run: Store) -> Study:
+def study_of(substrate: Substrate, protocol: Protocol, entry: ReceiptEntry | None, fits: Store, run: Store) -> Study:
     if entry is None and substrate in SLATE and protocol == FROZEN:
         return slate_study(substrate, fits, run)
     return Study(substrate, protocol, receipt=entry, fits=fits, run=run)

@@ -19,7 +19,7 @@ from law_core._support.errors import InvalidInput
 from law_core._support.store import Store
 from law_core.checks import voids
 from law_core.checks.calibration import REHEARSALS, Curves, Power, hurdles, pilot_of, prediction_from, rehearsals_of
-from law_core.checks.receipt import Frozen, Receipt
+from law_core.checks.receipt import Receipt, ReceiptEntry
 from law_core.checks.study import Study
 from law_core.model.cells import limit_cell_size
 from law_core.model.protocol import Protocol
@@ -64,7 +64,7 @@ def calibrate(substrate: Substrate, planned: Protocol, jobs: int | None, cache: 
 
 def freeze(
     substrate: Substrate, planned: Protocol, path: Path, *, overwrite: bool, jobs: int | None, cache: bool
-) -> tuple[Frozen, SubstrateReport | None]:
+) -> tuple[ReceiptEntry, SubstrateReport | None]:
     """The substrate's entry in the receipt, and its pilot; None where the same run was frozen already."""
     with stores(cache) as (fits, run):
         if kept := _entry_to_keep(_read(path), path, substrate, planned, overwrite):
@@ -91,7 +91,7 @@ def _read(path: Path) -> Receipt:
 
 def _entry_to_keep(
     receipt: Receipt, path: Path, substrate: Substrate, planned: Protocol, overwrite: bool
-) -> Frozen | None:
+) -> ReceiptEntry | None:
     entry = receipt.substrates.get(substrate.name)
     if entry is None or overwrite:
         return None

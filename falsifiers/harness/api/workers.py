@@ -23,7 +23,7 @@ from falsifiers.harness.api.progress import Progress
 from law_core._support.errors import InvalidInput, whole_number
 from law_core._support.threads import ONE_THREAD, single_threaded
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 # A worker spends a second or two on imports, so a shorter job is better off without it.
 START_AFTER_SECONDS = 1.0
@@ -33,14 +33,14 @@ MAX_JOBS = 256
 
 
 def run_all(
-    tasks: Sequence[Callable[[], Result]], shareable: Collection[int], jobs: int | None, progress: Progress
-) -> list[Result]:
+    tasks: Sequence[Callable[[], Value]], shareable: Collection[int], jobs: int | None, progress: Progress
+) -> list[Value]:
     """Tasks are taken in order, those whose index is in `shareable` by any of `jobs` processes (None: all cores)."""
     workers = min((cpu_count() if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)) - 1, len(shareable))
     untaken = dict.fromkeys(range(len(tasks)), True)
-    results: dict[int, Result] = {}
+    results: dict[int, Value] = {}
     # A task that a worker took, with its result or what went wrong.
-    answers: SimpleQueue[tuple[int, Result | BaseException]] = SimpleQueue()
+    answers: SimpleQueue[tuple[int, Value | BaseException]] = SimpleQueue()
     ended: Future[None] = Future()
 
     def take(indices: Collection[int]) -> Iterator[int]:
@@ -102,7 +102,7 @@ def _worker(pickled: bytes, ended: Future[None]) -> Iterator[Callable[[int], Any
         pool.shutdown(kill_workers=True)
 
 
-def _run(task: Callable[[], Result]) -> Result:
+def _run(task: Callable[[], Value]) -> Value:
     with single_threaded():
         return task()
 

@@ -20,6 +20,7 @@ def _solve(covariance: Floats, vector: Floats) -> Floats:
     return axes @ (vector @ axes / widths**2)
 
 
+@once
 def share(signature: Signature) -> float:
     """The R² of the best linear reader of x_c, which is a lower bound on cont."""
     dimensions = signature.means.shape[-1]

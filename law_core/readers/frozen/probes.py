@@ -18,13 +18,13 @@ from law_core._support.threads import single_threaded
 from law_core.model.substrate import Variable
 from law_core.readers.frozen.settings import FOLDS, HIDDEN_UNITS, LOGISTIC_ITERATIONS, MLP_ITERATIONS, PROBE_SEED
 
-Family = Literal["linear", "mlp"]
+ProbeFamily = Literal["linear", "mlp"]
 
 # Warning filters and thread limits belong to the whole process, so threads take turns to fit.
 _FITTING = threading.Lock()
 
 
-def estimators(variable: Variable) -> dict[Family, Any]:
+def estimators(variable: Variable) -> dict[ProbeFamily, Any]:
     network = {"hidden_layer_sizes": (HIDDEN_UNITS,), "max_iter": MLP_ITERATIONS, "random_state": PROBE_SEED}
     if variable == "cont":
         return {"linear": LinearRegression(), "mlp": MLPRegressor(**network)}
@@ -51,7 +51,8 @@ def cross_validate(estimator: Any, shadows: Floats, labels: Array) -> tuple[floa
 def _refuse_degenerate(labels: Array, classifying: bool) -> None:
     values, counts = np.unique(labels, return_counts=True)
     if len(values) < 2:
-        raise InvalidInput("the target is constant, so any probe would score perfectly.")
+        remedy = " Raise n, so that every class is drawn." if classifying else ""
+        raise InvalidInput(f"the target is constant, so any probe would score perfectly.{remedy}")
     if classifying and counts.min() < FOLDS:
         raise InvalidInput(f"a class has {counts.min()} rows, too few for {FOLDS} folds. Raise n.")
 

@@ -73,6 +73,10 @@ class FrozenReader:
     lambdas: Sequence[float]
     scores: Callable[[float], Scores]
 
+    @property
+    def variables(self) -> Sequence[Variable]:
+        return self.substrate.variables
+
     def compare(self, variable: Variable, lam: float, threshold: float, *, at_least: bool, shares: int = 1) -> Finding:
         finding = compare(f"{variable}(λ={lam:g})", self.scores(lam).best(variable), threshold, at_least=at_least)
         return replace(finding, scores=frozenset([variable]))

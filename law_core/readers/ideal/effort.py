@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from law_core.readers.ideal.witnesses import Witness, kernel, ridge, trees
+from law_core.readers.ideal.regressions import Regression, kernel, ridge, trees
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Effort:
     blocks: tuple[int, ...]
     # Large ensembles get fewer blocks, so that no reading draws more sub-units than this.
     most_units: int
-    witnesses: tuple[Witness, ...]
+    regressions: tuple[Regression, ...]
     # Multiplies the quadrature nodes of a sub-unit's moments.
     refinement: int
 

@@ -30,6 +30,10 @@ class IdealReader:
     _readings: dict[tuple[float, int], Reading] = field(default_factory=dict, repr=False)
     _bounds: dict[tuple[Reading, Variable], Interval] = field(default_factory=dict, repr=False)
 
+    @property
+    def variables(self) -> Sequence[Variable]:
+        return self.substrate.variables
+
     def with_k(self, k: int) -> "IdealReader":
         return replace(self, k=k)
 

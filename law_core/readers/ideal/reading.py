@@ -18,9 +18,9 @@ from law_core.readers.ideal import betting, targets
 from law_core.readers.ideal.betting import Bet, Losses, recovery
 from law_core.readers.ideal.effort import Effort
 from law_core.readers.ideal.posterior import posterior_means
-from law_core.readers.ideal.witnesses import Estimator
+from law_core.readers.ideal.regressions import Estimator
 
-# A bank counts as sparse, and witnesses are called, when its two ends lie this far apart.
+# A bank counts as sparse, and regressions are called, when its two ends lie this far apart.
 SPARSE_GAP = 0.08
 # Witnesses learn from this many blocks, and are scored on the later ones.
 TRAINING_BLOCKS = 2
@@ -88,7 +88,7 @@ class Reading:
         )
 
     def _is_futile(self, above: Bet, below: Bet, seen: list[Ends], goal: float) -> bool:
-        # Until banks stop growing and the witnesses have spoken, one block says little about the next.
+        # Until banks stop growing and the regressions have spoken, one block says little about the next.
         settled = seen[max(TRAINING_BLOCKS, self._plan.index(max(self._plan))) :]
         if not settled:
             return False
@@ -143,7 +143,7 @@ class Reading:
         past = (self._draw_block(index)[1:] for index in range(TRAINING_BLOCKS))
         shadows, truth = (np.concatenate(parts) for parts in zip(*past, strict=True))
         split = 3 * len(shadows) // 4
-        for witness in self._effort.witnesses:
+        for witness in self._effort.regressions:
             estimate = witness(shadows[:split], truth[:split])
             held_out = estimate(shadows[split:])
             for variable, best in to_beat.items():

@@ -16,7 +16,7 @@ from law_core.claims.signature.resolution import Resolution
 from law_core.findings import Finding
 from law_core.model.protocol import FROZEN
 from law_core.readers.ideal.effort import CONFIRM, SCREEN
-from tests.stubs import Curves, carrying, trial
+from tests.support.stubs import Curves, carrying, trial
 
 FLAT, FADES, STAYS = (1, 1, 1), (1, 0.5, 0.05), (1, 0.9, 0.5)
 YES, NO, MAYBE = Finding(True, 0.3, "yes"), Finding(False, -0.2, "no"), Finding(None, 0.1, "maybe")

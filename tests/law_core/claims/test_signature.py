@@ -5,7 +5,7 @@ from law_core import Substrate
 from law_core.claims.signature import linear, resolution
 from law_core.claims.signature.injectivity import injectivity
 from law_core.claims.signature.moments import signature
-from tests.known_answers import cont_through_gaussian, gaussian_disc
+from tests.support.known_answers import cont_through_gaussian, gaussian_disc
 
 
 def line(**fields):

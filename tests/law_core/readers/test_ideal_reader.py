@@ -10,8 +10,8 @@ from law_core.readers.ideal import betting
 from law_core.readers.ideal.effort import CONFIRM, SCREEN
 from law_core.readers.ideal.posterior import posterior_means
 from law_core.readers.ideal.reader import IdealReader
-from tests import known_answers as known
-from tests.known_answers import LAM
+from tests.support import known_answers as known
+from tests.support.known_answers import LAM
 
 
 def reader(substrate, effort=CONFIRM, seed=1):
@@ -52,9 +52,9 @@ def test_a_value_on_the_threshold_is_undecided():
     assert reader(known.gaussian_disc(0.95).substrate).compare("disc", LAM, 0.95, at_least=True).truth is None
 
 
-def test_a_sparse_bank_widens_the_bracket_and_witnesses_raise_its_floor():
+def test_a_sparse_bank_widens_the_bracket_and_regressions_raise_its_floor():
     case = known.among_clutter(known.gaussian_cont(0.5, k=1))
-    bare = reader(case.substrate, replace(SCREEN, witnesses=())).bracket("cont", LAM)
+    bare = reader(case.substrate, replace(SCREEN, regressions=())).bracket("cont", LAM)
     helped = reader(case.substrate, SCREEN).bracket("cont", LAM)
     assert bare.low < 0.1 < 0.35 < helped.low <= 0.5 < 0.9 < helped.high
 

@@ -8,9 +8,9 @@ import numpy as np
 from law_core._support.arrays import Floats
 from law_core._support.threads import single_threaded
 
-# A witness learns from (shadows, targets) and returns its estimator.
+# A regression learns from (shadows, targets) and returns its estimator.
 Estimator = Callable[[Floats], Floats]
-Witness = Callable[[Floats, Floats], Estimator]
+Regression = Callable[[Floats, Floats], Estimator]
 
 PENALTIES = np.logspace(-6, 5, 12)
 
@@ -22,7 +22,7 @@ def _fitted(model: Any, shadows: Floats, targets: Floats) -> Estimator:
     return lambda fresh: np.asarray(model.predict(fresh)).reshape(len(fresh), -1)
 
 
-# scikit-learn takes a second to import, and most readings need no witness.
+# scikit-learn takes a second to import, and most readings need no regression.
 def ridge(shadows: Floats, targets: Floats) -> Estimator:
     from sklearn.linear_model import RidgeCV
     from sklearn.pipeline import make_pipeline
