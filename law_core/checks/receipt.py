@@ -113,6 +113,7 @@ def constants_of(substrate: Substrate, protocol: Protocol) -> dict[str, JsonValu
         "x_d": list(substrate.x_d) if substrate.x_d else None,
         "population": substrate.population if isinstance(substrate.population, str) else "custom",
         **({} if substrate.has_equal_shares else {"shares": list(substrate.shares)}),
+        **{name: count for name in ("draws", "shared") if (count := getattr(substrate, name))},
         **({"blind": True} if substrate.blind else {}),
         **({"probe.raw_x_c": substrate.raw_x_c} if substrate.x_c else {}),
         **{f"generator.{name}": value for name, value in substrate.constants.items()},

@@ -32,7 +32,7 @@ UNKNOWN_FLOOR = "the floor is unknown: there are too many features, classes or s
 
 def _at(trial: Trial, lambdas: Iterable[float], test: Callable[[Signature], Finding]) -> Iterator[Finding]:
     for lam in lambdas:
-        if why := exclusion(trial.substrate):
+        if why := exclusion(trial.substrate, lam):
             yield Finding(None, 0.0, f"the floor is unknown: {why}")
         elif signature := trial.signature(lam):
             finding = test(signature)

@@ -36,9 +36,12 @@ class Ensembles:
         for start in range(0, len(self.x_c), step):
             rows = slice(start, min(start + step, len(self.x_c)))
             xi = self.substrate.draw_population(self.population_rng, (rows.stop - start, self.k))
+            shared = self.unit_rng.standard_normal((len(xi), self.substrate.shared))
+            # An ensemble of another size than the substrate's own starts anywhere, so that no place is favoured.
+            origin = 0 if self.k == self.substrate.k else self.population_rng.integers(self.substrate.k, size=len(xi))
             for first in range(0, self.k, capacity):
-                part = xi[:, first : first + capacity]
-                yield (rows, self.substrate.units(self.x_c[rows], self.classes[rows], part, self.lam, self.unit_rng))
+                part, labels = xi[:, first : first + capacity], (self.x_c[rows], self.classes[rows])
+                yield rows, self.substrate.units(*labels, part, self.lam, self.unit_rng, None, shared, origin + first)
 
     def average(self) -> Floats:
         """The clean shadows, as coefficients."""
@@ -56,7 +59,7 @@ class Ensembles:
 
 
 def chunk_capacity(substrate: Substrate) -> int:
-    return min(CHUNK_UNITS, CHUNK_VALUES // substrate.width)
+    return min(CHUNK_UNITS, CHUNK_VALUES // (substrate.width + substrate.draws + substrate.shared))
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ FALSE_ALARM = 1e-9
 
 def vet(substrate: Substrate, lam: float) -> None:
     """Raise `InvalidInput` unless the function and the population are seeded, row-wise and feel the spread."""
-    rows = min(ROWS, MOST_VALUES // substrate.width)
+    rows = min(ROWS, MOST_VALUES // (substrate.width + substrate.draws + substrate.shared))
     for find_mistake in (_unseeded, _shared_by_a_call, _deaf_to_the_spread, _draws_not_its_own, _mixes_rows):
         if mistake := find_mistake(substrate, lam, rows):
             raise InvalidInput(f"{substrate.name}: {mistake}")
@@ -39,7 +39,7 @@ def vet(substrate: Substrate, lam: float) -> None:
 def _trial(substrate: Substrate, lam: float, rows: int, copies: slice = np.s_[:0], stream: int = 0) -> Array:
     """The features of a fixed batch, in which the rows `copies` are made copies of the last."""
     units = replace(substrate.trial_units(lam, rows), rng=spawned(stream, "vet"))
-    for values in (units.x_c, units.x_d, units.spread):
+    for values in (units.x_c, units.x_d, units.spread, units.draws, units.shared, units.index):
         values[copies] = values[-1]
     # A function may hand back the same buffer each time.
     return substrate.evaluate(units).copy()
@@ -93,7 +93,7 @@ def _deaf_to_the_spread(substrate: Substrate, lam: float, rows: int) -> str | No
 def _draws_not_its_own(substrate: Substrate, lam: float, rows: int) -> str | None:
     """Copies of one sub-unit under several streams. With draws of its own, a row is as likely to rise as to fall."""
     first, is_random = _trial(substrate, lam, rows, copies=np.s_[:]), np.zeros(substrate.width, bool)
-    for stream in range(1, STREAMS if substrate.is_random(lam) else 1):
+    for stream in range(1, STREAMS if substrate.uses_rng(lam) else 1):
         other = _trial(substrate, lam, rows, copies=np.s_[:], stream=stream)
         if np.any(np.abs(_lead(first < other, first > other)) > MOST_STANDARD_ERRORS):
             return (

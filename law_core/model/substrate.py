@@ -1,7 +1,7 @@
 """The one substrate type: a sub-unit, the hidden variables that it carries and how it is observed."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ from law_core._support.arrays import Array, Floats, Indices
 from law_core._support.errors import InvalidInput, finite_number, flag, whole_number
 from law_core._support.streams import spawned
 from law_core.model import arguments
-from law_core.model.populations import Shape, sampler_for
+from law_core.model.populations import Shape, is_independent, sampler_for
 
 # The two hidden variables, by the name of their recovery score.
 Variable = Literal["cont", "disc"]
@@ -21,22 +21,93 @@ Variable = Literal["cont", "disc"]
 
 @dataclass(frozen=True)
 class Units:
-    """A batch of m sub-units. A variable that the substrate lacks is all zeros."""
+    """A batch of m sub-units, as a substrate's function receives it.
+
+    The rows belong to many ensembles, so compute each from its own entries alone.
+
+    Attributes
+    ----------
+    x_c, x_d : ndarray, shape (m,)
+        The hidden variables. One that the substrate lacks is all zeros.
+    spread : ndarray, shape (m,)
+        λ·ξ, with ξ drawn from the population.
+    lam : float
+        The spread parameter λ.
+    rng : numpy.random.Generator
+        A seeded stream for any other randomness. `draws` gives tighter brackets, since the reader can move it.
+    draws : ndarray, shape (m, Substrate.draws)
+        Standard normal numbers of each sub-unit's own.
+    shared : ndarray, shape (m, Substrate.shared)
+        Standard normal numbers that are the same throughout one ensemble.
+    index : ndarray, shape (m,)
+        The sub-unit's place in its ensemble, from 0 to K − 1.
+    """
 
     x_c: Floats
     x_d: Array
     spread: Floats
     lam: float
     rng: np.random.Generator
+    draws: Floats
+    shared: Floats
+    index: Indices
 
 
 @dataclass(frozen=True, eq=False)
 class Substrate:
-    """A shadow: the mean of `subunit` over `k` members of a population, plus Gaussian noise.
+    """A system that hides variables behind an average.
 
-    `subunit` maps a batch of `Units` to an array of shape (m, features). `x_c` is a uniform range and
-    `x_d` the equally likely classes; either may be None. With `basis`, of shape (coefficients, features),
-    `subunit` returns coefficients and the basis is applied after the average.
+    Its *shadow* is the mean of `subunit` over `k` members of a population, plus Gaussian noise.
+
+    Parameters
+    ----------
+    name : str
+        One line of text, which names the substrate in tests and reports.
+    subunit : callable
+        Maps a batch of m `Units` to an array of shape (m, features).
+    x_c : (low, high), optional
+        The range of the uniform continuous variable.
+    x_d : sequence or dict, optional
+        The classes of the discrete variable: a list of equally likely ones, or a dict of shares.
+    noise : float, default 0.1
+        The standard deviation of the noise that is added to each feature after the average.
+    k : int, default 64
+        The sub-units in one ensemble.
+    population : str, frozen scipy.stats distribution or callable, default "gaussian"
+        The distribution of ξ. A callable gets `(rng, shape)`, and each row is one ensemble.
+    basis : array of shape (coefficients, features), optional
+        `subunit` then returns coefficients, and the basis is applied after the average.
+    draws, shared : int, default 0
+        The standard normal numbers in `units.draws`, for each sub-unit, and in `units.shared`, for each ensemble.
+    description, formula : str
+        Shown in the report.
+    constants : dict, optional
+        Named numbers inside `subunit`, so that a receipt can say which one changed.
+    twin : Substrate, optional
+        The same field with x_c in a phase. It declares that here x_c is read through an integer invariant.
+    sizes : callable, optional
+        Maps `Units` to particle sizes in µm, for a diffraction model that must respect the size floor (§3.12.3).
+    ignores_spread : bool, default False
+        Declares that λ is meant to have no effect, which is otherwise taken for a mistake.
+    blind : bool, default False
+        Declares that the clean shadow does not depend on x_c at all, so that x_c has no preflight and no half-life.
+    raw_x_c : bool, default False
+        The frozen probes fit x_c in its own units, as the paper did, and not on [−1, 1].
+
+    Raises
+    ------
+    InvalidInput
+        If an argument is wrong, is past a limit, or would have no effect.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> def subunit(units):
+    ...     phase = 2 * (units.x_c + units.spread)
+    ...     return np.column_stack([np.cos(phase), np.sin(phase), units.x_d])
+    >>> ring = Substrate("ring", subunit, x_c=(-1, 1), x_d=(-1, 1))
+    >>> ring.variables, ring.feature_count
+    (('cont', 'disc'), 3)
     """
 
     name: str
@@ -48,19 +119,15 @@ class Substrate:
     population: Any = "gaussian"
     basis: ArrayLike | None = None
     _: KW_ONLY
+    draws: int = 0
+    shared: int = 0
     description: str = ""
     formula: str = ""
-    # Named numbers inside `subunit`, so that a receipt can say which one changed.
     constants: Mapping[str, float] = field(default_factory=dict)
-    # Declares that x_c reaches a sub-unit only through an integer invariant: the twin has it in a phase.
     twin: "Substrate | None" = None
-    # Particle sizes in µm, for a diffraction leg that must respect the size floor (§3.12.3).
     sizes: Callable[[Units], Floats] | None = None
-    # Declares that λ is meant to have no effect, which is otherwise taken for a mistake.
     ignores_spread: bool = False
-    # Declares that the clean shadow does not depend on x_c at all, so that x_c has no preflight and no half-life.
     blind: bool = False
-    # The frozen probes fit x_c in its own units, as the paper did, and not on [−1, 1].
     raw_x_c: bool = False
 
     def __post_init__(self) -> None:
@@ -70,6 +137,8 @@ class Substrate:
             "x_d": arguments.classes(self.x_d),
             "noise": finite_number("noise", self.noise, 0, limits.MAX_MAGNITUDE),
             "k": whole_number("k", self.k, 1, limits.MAX_K),
+            "draws": whole_number("draws", self.draws, 0, limits.MAX_DRAWS),
+            "shared": whole_number("shared", self.shared, 0, limits.MAX_DRAWS),
             "basis": arguments.basis(self.basis),
             "description": arguments.text("description", self.description),
             "formula": arguments.text("formula", self.formula),
@@ -113,10 +182,14 @@ class Substrate:
         low, high = self.x_c or (-1, 1)
         return (2 * x_c - (low + high)) / (high - low)
 
+    def unscaled(self, x: Floats) -> Floats:
+        """The inverse of `rescaled`; zeros where there is no x_c."""
+        low, high = self.x_c or (0, 0)
+        return low + (x + 1) / 2 * (high - low)
+
     def states(self, x: Floats) -> tuple[Floats, Indices]:
         """Every class at each of some points of x_c's range, which are given on [−1, 1]."""
-        low, high = self.x_c or (0, 0)
-        return np.tile(low + (x + 1) / 2 * (high - low), self.class_count), np.arange(self.class_count).repeat(len(x))
+        return np.tile(self.unscaled(x), self.class_count), np.arange(self.class_count).repeat(len(x))
 
     def draw_labels(self, rng: np.random.Generator, rows: int) -> tuple[Floats, Indices]:
         """x_c and the index of x_d. Both are drawn even if one is unused, as the frozen stream demands."""
@@ -128,11 +201,26 @@ class Substrate:
     def draw_population(self, rng: np.random.Generator, shape: Shape) -> Floats:
         return arguments.population_draw(self.name, sampler_for(self.population), rng, shape)
 
-    def units(self, x_c: Floats, classes: Indices, xi: Floats, lam: float, rng: np.random.Generator) -> Units:
-        """The sub-units of one ensemble per label; `xi` has one row per ensemble."""
-        k = xi.shape[1]
-        x_d = np.asarray(list(self.x_d or (0,)))[classes]
-        return Units(np.repeat(x_c, k), np.repeat(x_d, k), lam * xi.ravel(), lam, rng)
+    def units(
+        self,
+        x_c: Floats,
+        classes: Indices,
+        xi: Floats,
+        lam: float,
+        rng: np.random.Generator,
+        draws: Floats | None = None,
+        shared: Floats | None = None,
+        first: Indices | int = 0,
+    ) -> Units:
+        """The sub-units of one ensemble per label, from the place `first` on. What is not given is drawn from `rng`.
+
+        `xi`, `draws` and `shared` have one row per ensemble.
+        """
+        (rows, k), x_d = xi.shape, np.asarray(list(self.x_d or (0,)))[classes]
+        draws = rng.standard_normal((xi.size, self.draws)) if draws is None else draws.reshape(xi.size, self.draws)
+        shared = rng.standard_normal((rows, self.shared)) if shared is None else shared
+        index = np.broadcast_to((np.reshape(first, (-1, 1)) + np.arange(k)) % self.k, xi.shape).flatten()
+        return Units(x_c.repeat(k), x_d.repeat(k), lam * xi.ravel(), lam, rng, draws, shared.repeat(k, axis=0), index)
 
     def evaluate(self, units: Units) -> Array:
         return arguments.subunit_output(self.name, self.subunit, units, len(units.spread))
@@ -141,7 +229,8 @@ class Substrate:
         """A small fixed batch, for looking at how the sub-unit behaves."""
         rng = spawned(0, "trial units")
         x_c, classes = self.draw_labels(rng, rows)
-        return self.units(x_c, classes, self.draw_population(rng, (rows, 1)), lam, spawned(0, "trial rng"))
+        xi = self.draw_population(rng, (rows, 1))
+        return self.units(x_c, classes, xi, lam, spawned(0, "trial rng"), first=np.arange(rows))
 
     @cached_property
     def width(self) -> int:
@@ -159,6 +248,20 @@ class Substrate:
         return self.width if self.basis is None else np.shape(self.basis)[1]
 
     def is_random(self, lam: float) -> bool:
+        """Whether a sub-unit has any randomness besides ξ."""
+        return bool(self.draws or self.shared) or self.uses_rng(lam)
+
+    def uses_index(self, lam: float) -> bool:
+        """Whether any sub-unit changes when it is moved to the next place in its ensemble."""
+        units, moved = (self.trial_units(lam, max(61, min(self.k, 2**22 // self.width))) for _ in range(2))
+        moved = replace(moved, index=(moved.index + 1) % self.k)
+        return not np.array_equal(self.evaluate(units).copy(), self.evaluate(moved))
+
+    def has_exchangeable_units(self, lam: float) -> bool:
+        """Whether the sub-units of an ensemble are independent and alike, so that one of them tells of all."""
+        return self.k == 1 or (is_independent(self.population) and not self.shared and not self.uses_index(lam))
+
+    def uses_rng(self, lam: float) -> bool:
         """Whether a sub-unit draws from `units.rng` at this λ, or spawns a stream from it."""
         units = self.trial_units(lam)
         bits = units.rng.bit_generator

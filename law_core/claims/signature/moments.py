@@ -88,7 +88,7 @@ def _grid(points: int) -> Floats:
     return np.concatenate([-upper[::-1], upper])
 
 
-def exclusion(substrate: Substrate) -> str | None:
+def exclusion(substrate: Substrate, lam: float) -> str | None:
     """Why one sub-unit's moments do not give this substrate's floor, if they do not."""
     if not substrate.noise:
         return "there is no noise width to measure by"
@@ -96,6 +96,8 @@ def exclusion(substrate: Substrate) -> str | None:
         return "the classes are not equally likely"
     if substrate.k > 1 and not is_independent(substrate.population):
         return "the population is not a name or a scipy.stats distribution, so its draws may not be independent"
+    if not substrate.has_exchangeable_units(lam):
+        return "the sub-units of an ensemble share a draw, or differ by their index"
     return None
 
 

@@ -2,6 +2,8 @@
 
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Literal
 
 import numpy as np
@@ -57,7 +59,9 @@ def _refuse_degenerate(labels: Array, classifying: bool) -> None:
         raise InvalidInput(f"a class has {counts.min()} rows, too few for {FOLDS} folds. Raise n.")
 
 
-def _fit_fold(estimator: Any, features: Floats, labels: Array, train: Array, test: Array) -> tuple[float, bool]:
+@contextmanager
+def fitting() -> Iterator[None]:
+    """For a fit by scikit-learn: on one thread, in silence, and open to Ctrl-C."""
     with (
         _FITTING,
         warnings.catch_warnings(record=True) as caught,
@@ -65,10 +69,15 @@ def _fit_fold(estimator: Any, features: Floats, labels: Array, train: Array, tes
         config_context(assume_finite=True, skip_parameter_validation=True),
     ):
         warnings.simplefilter("always")
+        yield
+    # The MLP turns Ctrl-C into a warning, and would hand back a half-trained model.
+    if any("interrupted" in str(warning.message) for warning in caught):
+        raise KeyboardInterrupt
+
+
+def _fit_fold(estimator: Any, features: Floats, labels: Array, train: Array, test: Array) -> tuple[float, bool]:
+    with fitting():
         model = clone(estimator).fit(features[train], labels[train])
-        # The MLP turns Ctrl-C into a warning, and would hand back a half-trained model.
-        if any("interrupted" in str(warning.message) for warning in caught):
-            raise KeyboardInterrupt
         score = model.score(features[test], labels[test])
     # Read from the model, since a warning may be another thread's. Least squares has no iterations.
     return score, not hasattr(model, "n_iter_") or bool(np.max(model.n_iter_) < model.max_iter)
