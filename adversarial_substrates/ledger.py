@@ -1,4 +1,8 @@
-"""The ledger: which claims stand, the specs that refute the others, and the gates known to fail."""
+"""The ledger: which claims stand, the specs that refute the others, and the gates known to fail.
+
+A project's ledger adds its entries to the packaged one and takes none away. So it needs no editing after an upgrade,
+even if it began as a copy of an older packaged ledger.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +18,7 @@ from law_core._support.errors import InvalidInput
 from law_core.claims.claim import ID_PATTERN
 
 PACKAGED = Path(__file__).with_name("ledger.json")
-# A project's own ledger, used in place of the packaged one when it lies in the project's root.
+# A project's own ledger, used when it lies in the project's root.
 PROJECT_LEDGER = "law-ledger.json"
 ROOT_MARKS = (PROJECT_LEDGER, ".git", "pyproject.toml", "pytest.ini", "pytest.toml", "tox.ini", "setup.cfg")
 
@@ -41,6 +45,8 @@ class ClaimEntry(Model):
 class LedgerFile(Document):
     kind_of_file: ClassVar[str] = "ledger"
 
+    # Leaves the packaged ledger out, so that every refutation is news again.
+    standalone: bool = False
     claims: Mapping[Annotated[str, Field(pattern=ID_PATTERN)], ClaimEntry] = {}
     # Substrate name → check, such as "ideal-resists" or a claim's id → why it fails.
     known_failures: Mapping[str, Mapping[str, Annotated[str, Field(min_length=1)]]] = {}
@@ -50,40 +56,62 @@ class LedgerFile(Document):
 
 @dataclass(frozen=True)
 class Ledger:
+    """One file's entries, on top of those of `base`."""
+
     path: Path
     content: LedgerFile
+    base: "Ledger | None" = None
 
     @classmethod
     def open(cls, path: Path) -> "Ledger":
-        return cls(path, LedgerFile.load(path))
+        content = LedgerFile.load(path)
+        is_whole = content.standalone or path.resolve() == PACKAGED.resolve()
+        return cls(path, content, None if is_whole else cls.open(PACKAGED))
 
     @classmethod
     def find(cls, start: Path, chosen: Path | None = None) -> "Ledger":
         own = project_root(start) / PROJECT_LEDGER
         return cls.open(chosen or (own if own.exists() else PACKAGED))
 
+    @property
+    def layers(self) -> list["Ledger"]:
+        """The packaged one comes first, so that an old copy of one of its entries is never the one in use."""
+        return [self.base, self] if self.base else [self]
+
+    @property
+    def claim_ids(self) -> list[str]:
+        return list(dict.fromkeys(claim_id for layer in self.layers for claim_id in layer.content.claims))
+
+    def _entries(self, claim_id: str) -> list[tuple[Path, ClaimEntry]]:
+        """Each with the folder of its specs. A refutation overrules an entry by which the claim stands."""
+        entries = [(layer.path.parent, own) for layer in self.layers if (own := layer.content.claims.get(claim_id))]
+        return [(folder, entry) for folder, entry in entries if entry.standing == "refuted"] or entries
+
     def standing(self, claim_id: str) -> Standing:
         """A claim stands until it is refuted."""
-        entry = self.content.claims.get(claim_id)
-        return entry.standing if entry else "stands"
+        return next((entry.standing for _, entry in self._entries(claim_id)), "stands")
 
     def banked(self, claim_id: str) -> list[Path]:
-        entry = self.content.claims.get(claim_id)
-        return [self.path.parent / spec for spec in entry.specs] if entry else []
+        files: dict[str, Path] = {}
+        for folder, entry in self._entries(claim_id):
+            for spec in entry.specs:
+                files.setdefault(spec, folder / spec)
+        return list(files.values())
 
     def is_constructed(self, claim_id: str, spec: Path) -> bool:
-        entry = self.content.claims.get(claim_id)
-        return entry is not None and spec in (self.path.parent / own for own in entry.constructed)
+        return any(spec == folder / own for folder, entry in self._entries(claim_id) for own in entry.constructed)
 
     def banked_against(self, spec_name: str) -> list[str]:
         """The claims that the spec of this name refutes. A spec's name holds a hash of its content."""
-        return [claim for claim in self.content.claims if spec_name in (path.stem for path in self.banked(claim))]
+        return [claim for claim in self.claim_ids if spec_name in (path.stem for path in self.banked(claim))]
 
     def known_failure(self, substrate: str, check_key: str) -> str | None:
-        return self.content.known_failures.get(substrate, {}).get(check_key)
+        reasons = (layer.content.known_failures.get(substrate, {}).get(check_key) for layer in self.layers)
+        return next(filter(None, reasons), None)
 
     def known_undecided(self, substrate: str, check_key: str) -> str | None:
-        return self.content.known_undecided.get(substrate, {}).get(check_key)
+        reasons = (layer.content.known_undecided.get(substrate, {}).get(check_key) for layer in self.layers)
+        return next(filter(None, reasons), None)
 
 
 def project_root(start: Path) -> Path:
@@ -93,26 +121,18 @@ def project_root(start: Path) -> Path:
 
 
 def bank(path: Path, claim_id: str, spec: Spec) -> Path:
-    """Record a confirmed counterexample, and return its spec file. A new ledger starts as the packaged one."""
+    """Record a confirmed counterexample, and return its spec file."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name(f".{path.name}.lock")):
-            ledger = Ledger.open(path) if path.exists() else _copy_of_packaged(path)
+            content = LedgerFile.load(path) if path.exists() else LedgerFile()
             relative = f"bank/{claim_id}/{spec.name}.json"
             # The spec goes first, so that the ledger never names a file that is not there.
             spec.save(path.parent / relative)
-            old = ledger.content.claims.get(claim_id, ClaimEntry(standing="stands"))
+            old = content.claims.get(claim_id, ClaimEntry(standing="stands"))
             specs = list(dict.fromkeys([*old.specs, relative]))
             entry = ClaimEntry(standing="refuted", specs=specs, constructed=old.constructed)
-            ledger.content.model_copy(update={"claims": {**ledger.content.claims, claim_id: entry}}).save(path)
+            content.model_copy(update={"claims": {**content.claims, claim_id: entry}}).save(path)
     except OSError as error:
         raise InvalidInput(f"cannot write the ledger {path}: {error.strerror or error}") from error
     return path.parent / relative
-
-
-def _copy_of_packaged(path: Path) -> Ledger:
-    content = LedgerFile.load(PACKAGED)
-    for entry in content.claims.values():
-        for relative in entry.specs:
-            Spec.load(PACKAGED.parent / relative).save(path.parent / relative)
-    return Ledger(path, content)

@@ -21,7 +21,7 @@ def main():
         claim_id for claim_id, entry in ledger.content.claims.items() if set(entry.specs) - set(entry.constructed)
     ]
     with tempfile.TemporaryDirectory() as folder:
-        (empty := Path(folder, "empty.json")).write_text('{"version": 1}')
+        (empty := Path(folder, "empty.json")).write_text('{"version": 1, "standalone": true}')
         # No claim is named, so the hunt is not told which ones can fall.
         options = ["--minutes", args.minutes, "--seed", args.seed, "--ledger", str(empty), "--out", folder]
         cost = measure([*SHADOWLAW, "hunt", *options], codes=(0, 1))

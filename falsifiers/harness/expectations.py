@@ -90,7 +90,7 @@ def _is_as_published(check: Check) -> bool:
 
 
 def _is_published_violation(check: Check) -> bool:
-    """Asks the packaged ledger whichever one is in use, since a project's own starts as a copy of it."""
+    """Asks the packaged ledger alone, since a project's own entries were never published."""
     return _is_as_published(check) and _packaged_ledger().known_failure(check.subject, check.key) is not None
 
 

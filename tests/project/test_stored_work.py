@@ -55,7 +55,7 @@ def test_the_spec_gives_the_cells_that_its_receipt_froze():
 def test_the_ledger_still_knows_its_banked_spec(capsys):
     assert main(["claims"]) == 0
     assert "(missing)" not in capsys.readouterr().out
-    [banked] = Ledger.find(Path()).banked("lossy-resists")
+    [banked] = [path for path in Ledger.find(Path()).banked("lossy-resists") if path.stem.startswith("saturating")]
     assert main(["check", str(banked), "--claim", "lossy-resists", "--reader", "ideal"]) == 0
     assert "violated, as expected: banked against lossy-resists" in capsys.readouterr().out
 

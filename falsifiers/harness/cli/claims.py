@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     ledger = Ledger.find(Path.cwd(), args.ledger)
-    ids = list(dict.fromkeys([*CLAIMS, *ledger.content.claims]))
+    ids = list(dict.fromkeys([*CLAIMS, *ledger.claim_ids]))
     rows = [
         (claim_id, ledger.standing(claim_id), *((claim.module, claim.says) if claim else ("", "a claim of your own")))
         for claim_id in ids
@@ -33,5 +33,6 @@ def run(args: Namespace) -> int:
     ]
     if banked:
         print("", *table([("claim", "banked counterexample", ""), *banked]), sep="\n")
-    print(f"\nFrom {ledger.path}. A claim stands until a counterexample is banked; that does not make it true.")
+    files = " and ".join(str(layer.path) for layer in ledger.layers)
+    print(f"\nFrom {files}. A claim stands until a counterexample is banked; that does not make it true.")
     return NOTHING_NEW

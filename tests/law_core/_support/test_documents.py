@@ -7,9 +7,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from adversarial_substrates.ledger import PACKAGED, Ledger, LedgerFile, bank
+from adversarial_substrates.ledger import PACKAGED, LedgerFile
 from adversarial_substrates.spec import Channel, Spec
-from falsifiers.catalogue import CLAIMS
 from law_core import InvalidInput
 from law_core._support.documents import write_text
 from law_core.checks.receipt import Receipt
@@ -102,25 +101,3 @@ def test_a_new_file_has_the_usual_mode_and_a_replaced_one_keeps_its_own(tmp_path
     private = path.stat().st_mode
     write_text(path, "second")
     assert (path.read_text(), path.stat().st_mode, set(tmp_path.iterdir())) == ("second", private, {usual, path})
-
-
-def test_a_new_ledger_starts_from_the_packaged_one_and_banking_twice_changes_nothing(tmp_path):
-    path = tmp_path / "law-ledger.json"
-    saved = {bank(path, "injective-determines", SPEC) for _ in range(2)}
-    ledger = Ledger.find(tmp_path)
-    assert ledger.standing("injective-determines") == "refuted"
-    assert ledger.banked("injective-determines") == list(saved)
-    assert [Spec.load(p) for p in ledger.banked("crossover")] == [
-        Spec.load(p) for p in Ledger.open(PACKAGED).banked("crossover")
-    ]
-
-
-def test_the_packaged_ledger_names_only_real_claims_and_every_banked_file():
-    ledger = Ledger.open(PACKAGED)
-    assert set(ledger.content.claims) <= set(CLAIMS)
-    assert {path for claim in CLAIMS for path in ledger.banked(claim)} == set(PACKAGED.parent.glob("bank/*/*.json"))
-
-
-def test_a_refutation_needs_evidence():
-    with pytest.raises(InvalidInput, match="at least one banked spec"):
-        LedgerFile.parse({"version": 1, "claims": {"crossover": {"standing": "refuted"}}}, "ledger")

@@ -46,7 +46,6 @@ def test_a_find_goes_into_the_projects_own_ledger_once(tmp_path, capsys):
     ledger = Ledger.find(tmp_path)
     assert [Spec.load(path) for path in ledger.banked("two-ways")] == [DROPS]
     assert ledger.standing("crossover") == "refuted"
-    assert all(path.is_relative_to(tmp_path) and path.exists() for path in ledger.banked("crossover"))
     capsys.readouterr()
     assert main(["claims"]) == 0
     standings = {tuple(line.split()[:2]) for line in capsys.readouterr().out.splitlines()}
@@ -117,7 +116,8 @@ def test_a_damaged_ledger_is_named_and_left_alone(tmp_path, capsys, command, tex
 @pytest.mark.parametrize("fault", ["read-only", "full"])
 def test_a_disk_that_takes_no_more_leaves_the_ledger_whole(tmp_path, fault):
     saved(DROPS, tmp_path / "find.json")
-    bank(tmp_path / "law-ledger.json", "lossy-resists", SHIFTED)
+    for number in range(12):
+        bank(tmp_path / "law-ledger.json", f"mine-{number}", SHIFTED)
     before, command = contents(tmp_path), ("bank", "find.json", "--claim", own("two_ways"))
     tmp_path.chmod(0o555 if fault == "read-only" else 0o755)
     # There is room for the spec, and not for the ledger.

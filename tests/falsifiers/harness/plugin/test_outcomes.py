@@ -1,14 +1,12 @@
 """What each pytest outcome means, and that no run which learnt nothing comes out green."""
 
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from adversarial_substrates.ledger import PACKAGED
 from adversarial_substrates.spec import Channel, Spec
 from falsifiers.harness.plugin import closing
 from tests.support.manual import ROOT
@@ -257,9 +255,7 @@ def falsifiers(tmp_path, *options):
 
 
 def ledger_with(tmp_path, claim, entry):
-    shutil.copytree(PACKAGED.parent / "bank", tmp_path / "bank")
-    content = json.loads(PACKAGED.read_text("utf-8"))
-    content["claims"][claim] = entry
+    content = {"version": 1, "standalone": True, "claims": {claim: entry}}
     (tmp_path / "ledger.json").write_text(json.dumps(content))
     return f"--law-ledger={tmp_path / 'ledger.json'}"
 
