@@ -12,6 +12,24 @@ from law_core.model.substrate import Substrate, Units
 
 
 def build(spec: Spec) -> Substrate:
+    """Make the substrate that a spec describes.
+
+    Parameters
+    ----------
+    spec : Spec
+
+    Returns
+    -------
+    Substrate
+        It has the spec's name, and describes itself in a sentence and a formula. Where an integer invariant carries
+        x_c, it has a twin.
+
+    Examples
+    --------
+    >>> ring = build(Spec(continuous=Channel(carrier="phase", spread="adds"), k=16))
+    >>> ring.variables, ring.feature_count, ring.k
+    (('cont',), 2, 16)
+    """
     carried = spec.carried
 
     def subunit(units: Units) -> Array:

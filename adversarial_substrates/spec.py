@@ -25,7 +25,39 @@ def _one_of(names: Collection[str]) -> AfterValidator:
 
 
 class Channel(Model):
-    """How one hidden variable reaches a sub-unit: a carrier, and what the spread does to it."""
+    """How one hidden variable u reaches a sub-unit: a carrier, and what the spread does to it.
+
+    The carrier turns u into a field at some points. A complex field gives its real and imaginary parts as features.
+
+    Parameters
+    ----------
+    carrier : str
+        Such as "amplitude", "phase", "position" or "winding". docs/formats.md lists them all.
+    rate : float, default 1
+        How fast the field varies with u.
+    points : int, default 1
+        The points at which the field is sampled, up to 16. Some carriers need two or three.
+    offset : float, default 0
+        Added to u by the carrier "amplitude".
+    gain : float, default 1
+        Multiplies the field.
+    spread : str, default "none"
+        What s = strength·λξ does: "adds", "multiplies", "flips", "drops", "dephases" or "disperses".
+    strength : float, default 1
+        Scales the spread.
+
+    Raises
+    ------
+    pydantic.ValidationError
+        If a name is unknown or a number is out of range.
+
+    Examples
+    --------
+    A winding number on a loop of 8 points, whose overall phase the spread turns:
+
+    >>> Channel(carrier="winding", points=8, spread="dephases").points
+    8
+    """
 
     carrier: Annotated[str, _one_of(CARRIERS)]
     rate: float = Field(1.0, ge=1e-3, le=4096)
@@ -43,7 +75,41 @@ class Channel(Model):
 
 
 class Spec(Document):
-    """x_c is uniform on [−1, 1], and the classes of x_d are evenly spaced from −1 to 1."""
+    """A substrate as data, which can be drawn by a strategy, shrunk, saved and banked. `build` makes it run.
+
+    x_c is uniform on [−1, 1], and the classes of x_d are equally likely and evenly spaced from −1 to 1. A spec is
+    immutable and hashable. `Spec.load(path)` and `spec.save(path)` read and write it as JSON, which never runs code.
+
+    Parameters
+    ----------
+    population : str, default "gaussian"
+        The distribution of ξ. docs/formats.md lists the names.
+    continuous, discrete : Channel, optional
+        How x_c and x_d reach a sub-unit. Give at least one.
+    classes : int, default 2
+        The classes of x_d, up to 16.
+    channels : {"separate", "summed", "multiplied", "crossed"}, default "separate"
+        How the two channels share the features.
+    nuisance : int, default 0
+        Further features, sin(mλξ), that carry neither variable.
+    k : int, default 64
+        The sub-units in one ensemble, up to 4,096.
+    noise : float, default 0.1
+        The standard deviation of the noise that is added to each feature after the average.
+
+    Raises
+    ------
+    pydantic.ValidationError
+        If a field is unknown or out of range, or nothing is hidden.
+
+    Examples
+    --------
+    >>> spec = Spec(continuous=Channel(carrier="amplitude", spread="adds"), k=16)
+    >>> list(spec.carried)
+    ['cont']
+    >>> Spec.model_validate_json(spec.model_dump_json()) == spec
+    True
+    """
 
     kind_of_file: ClassVar[str] = "substrate spec"
 

@@ -109,7 +109,34 @@ def specs(
     single_unit: bool = False,
     regions: Mapping[Variable, Region] | None = None,
 ) -> st.SearchStrategy[Spec]:
-    """The whole grammar, or the part of it that carries `needs` and fits the other limits."""
+    """A Hypothesis strategy over the grammar of substrates, or over a part of it.
+
+    Parameters
+    ----------
+    needs : sequence of {"cont", "disc"}, optional
+        The variables that every spec must hide.
+    least_k, most_k : int, default 1 and 4096
+        The range of the ensemble size, which is drawn from the powers of two.
+    encoded : bool, default False
+        x_c is carried by an integer invariant.
+    single_unit : bool, default False
+        K is 1 and the spread has no effect.
+    regions : dict, optional
+        For "cont" or "disc", the `Region` from which its channel is drawn.
+
+    Returns
+    -------
+    hypothesis.strategies.SearchStrategy of Spec
+
+    Examples
+    --------
+    >>> from hypothesis import given, settings
+    >>> @settings(max_examples=5, database=None)
+    ... @given(specs(needs=["disc"], most_k=8))
+    ... def test_small(spec):
+    ...     assert spec.k <= 8
+    >>> test_small()
+    """
     regions = {"cont": UNSPREAD, "disc": Region(["none"])} if single_unit else regions or {}
     for_x_c = [name for name, part in CARRIERS.items() if "cont" in part.carries and (part.invariant or not encoded)]
     for_x_d = [name for name, part in CARRIERS.items() if "disc" in part.carries]

@@ -24,9 +24,57 @@ ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$"
 
 @dataclass(frozen=True)
 class Claim:
-    """Premise ⇒ conclusion. The premise must not use the measurement that the conclusion is about.
+    """A conjecture about shadows: wherever the premise holds, so does the conclusion.
 
-    The keyword fields narrow the claim's scope, and tell the strategies which substrates to draw.
+    `check` judges a claim on one substrate, and `hunt` and `claim_checks` search for a substrate that breaks it.
+
+    Parameters
+    ----------
+    id : str
+        Up to 80 letters, digits, "-" and "_". It names the claim in reports and ledgers, so a changed statement needs a
+        new one.
+    says : str
+        The claim in words.
+    premise, conclusion : callable
+        Each maps a `Trial` to a `Finding`. The premise must not use the measurement that the conclusion is about.
+    needs : tuple of {"cont", "disc"}, optional
+        The variables that a substrate must hide to be in scope.
+    averaging : bool, default False
+        The claim is about averaging, so K must be at least 16.
+    encoded : bool, default False
+        The claim is about an x_c that is read through an integer invariant, so a substrate must have a twin.
+    single_unit : bool, default False
+        The claim is about one sub-unit with no spread, and its searches draw only those.
+    smeared, spared : tuple of {"cont", "disc"}, optional
+        Variables on which searches should mostly draw a strong spread, or a weak one. The scope is unchanged.
+    coarse : bool, default False
+        Searches should mostly draw small ensembles. The scope is unchanged.
+    reader : {"ideal", "frozen"}, default "ideal"
+        The reader that the claim uses. A run without that reader leaves the claim out.
+    repair : bool, default False
+        The claim is an attempt to make the law quantitative, and not the paper's own.
+    module : str, optional
+        The falsifier that a built-in claim belongs to, such as "no_crossover".
+
+    Raises
+    ------
+    InvalidInput
+        If an argument is wrong.
+
+    References
+    ----------
+    Sundog Research Lab, *Phase 5 — Cross-Substrate Sameness*, §5. docs/law.md states its falsifiers as claims.
+
+    Examples
+    --------
+    Averaging is how a position is measured, so a position does not wash out:
+
+    >>> from law_core import Substrate
+    >>> from law_core.claims.words import readable, resists
+    >>> washes_out = Claim("washes-out", "readable ⇒ resists", readable, resists, needs=("cont",))
+    >>> position = Substrate("position", lambda units: (units.x_c + units.spread)[:, None], x_c=(-1, 1))
+    >>> confirm(washes_out, position).outcome
+    'violated'
     """
 
     id: str
@@ -35,21 +83,14 @@ class Claim:
     conclusion: Callable[[Trial], Finding]
     _: KW_ONLY
     needs: tuple[Variable, ...] = ()
-    # About averaging, so K must be large enough for there to be any.
     averaging: bool = False
-    # About an x_c that is read through an integer invariant.
     encoded: bool = False
-    # About one sub-unit with no spread.
     single_unit: bool = False
-    # Variables that the premise wants the spread to smear, or to spare. They only guide the draws.
     smeared: tuple[Variable, ...] = ()
     spared: tuple[Variable, ...] = ()
-    # At risk mostly where the ensemble is small and the floor coarse. This too only guides the draws.
     coarse: bool = False
     reader: ReaderName = "ideal"
-    # A repair is an attempt to make the law quantitative, and not the paper's own claim.
     repair: bool = False
-    # The falsifier that the claim belongs to, such as "no_crossover".
     module: str = ""
 
     def __post_init__(self) -> None:

@@ -1,7 +1,22 @@
-"""The repaired claims' words: where a variable stands against the floor. docs/law.md has the derivations.
+"""The repaired claims' words: where a variable stands against the floor.
 
-Each is computed from the moments of one sub-unit, K and the noise; none reads a shadow.
-`slack` loosens a word's threshold by that factor, which is how a benchmark shows that it is tight.
+The *signature* is a sub-unit's mean at a given state. The *floor* is the shadow's covariance there: the sub-unit's over
+K, plus the noise's. Each word is a `Predicate` that is computed from these, and none reads a shadow. It is undecided
+where one sub-unit does not tell of all, as with shared draws. `slack` loosens a word's threshold by that factor, which
+is how a benchmark shows that it is tight.
+
+References
+----------
+docs/law.md defines each quantity, and gives the derivations.
+
+Examples
+--------
+>>> from law_core import Substrate
+>>> from law_core.claims import Claim, screen
+>>> from law_core.claims.words import resists
+>>> position = Substrate("position", lambda units: (units.x_c + units.spread)[:, None], x_c=(-1, 1))
+>>> screen(Claim("shows", "visible ⇒ does not resist", visible, ~resists), position).outcome
+'holds'
 """
 
 import math
@@ -62,6 +77,8 @@ def _grain(signature: Signature) -> Finding:
 
 @Predicate
 def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) -> Finding:
+    """At every λ the classes lie 4.5 widths apart on a fine-grained floor, or so far apart that any floor will do."""
+
     def stand_apart(signature: Signature) -> Finding:
         straight = linear.gap(signature)
         needed = linear.sufficient_gap(signature, slack * straight) / slack
@@ -75,6 +92,8 @@ def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) 
 
 @Predicate
 def merged(trial: Trial, slack: float = 1.0) -> Finding:
+    """At some λ the classes lie within 3.6 widths of each other on a fine-grained floor."""
+
     def sink(signature: Signature) -> Finding:
         fine = _grain(signature)
         if not fine.truth:
@@ -94,6 +113,8 @@ def _share(share: float, threshold: float, *, at_least: bool) -> Finding:
 
 @Predicate
 def visible(trial: Trial, slack: float = 1.0) -> Finding:
+    """At the largest λ a share of 0.12 of x_c's variance shows, to a linear reader or against a Gaussian floor."""
+
     def stands_out(signature: Signature) -> Finding:
         share = linear.share(signature)
         if share < VISIBLE_SHARE / slack:
@@ -113,14 +134,17 @@ def _sunk(signature: Signature, allowed: float) -> Finding:
 
 @Predicate
 def faded(trial: Trial) -> Finding:
+    """At the largest λ the signature alone shows at most 0.08 of x_c's variance against a Gaussian floor."""
     return _at_most_spread(trial, lambda signature: _sunk(signature.with_level_floor(), FAINT_SHARE)).named("faded")
 
 
 @Predicate
 def faint(trial: Trial, slack: float = 1.0) -> Finding:
+    """At the largest λ the signature and the size of a Gaussian floor show at most 0.08 of x_c's variance."""
     return _at_most_spread(trial, lambda signature: _sunk(signature, slack * FAINT_SHARE)).named("faint")
 
 
 @Predicate
 def fine_grained(trial: Trial) -> Finding:
+    """At the largest λ one sub-unit typically moves the shadow by at most 1.5 noise widths."""
     return _at_most_spread(trial, _grain).named("fine-grained")

@@ -12,9 +12,33 @@ Statement = Callable[[Trial], Finding]
 
 
 class Predicate:
-    """A function from a `Trial` to a `Finding` that joins with `&`, `|` and `~`.
+    """A statement about any substrate, which joins with others by `&`, `|` and `~`.
 
-    The second of two predicates is measured only if the first leaves the answer open.
+    Calling it on a `Trial` gives a `Finding`, which is true, false or undecided. The second of two predicates is
+    measured only if the first leaves the answer open.
+
+    Parameters
+    ----------
+    measure : callable
+        Maps a `Trial` to a `Finding`. `Predicate` is usually its decorator.
+
+    Raises
+    ------
+    InvalidInput
+        If it is used with `and`, `or`, `not` or `if`, which know nothing of an undecided answer.
+
+    Examples
+    --------
+    >>> from law_core import Substrate
+    >>> from law_core.claims import Claim, screen
+    >>> from law_core.claims.words import determined, readable
+    >>> from law_core.findings import fact
+    >>> @Predicate
+    ... def small(trial):
+    ...     return fact(trial.substrate.k < 16, "K is under 16")
+    >>> spin = Substrate("spin", lambda units: (units.x_d + units.spread)[:, None], x_d=(-1, 1))
+    >>> screen(Claim("large-keeps", "readable and not small ⇒ determined", readable & ~small, determined), spin).outcome
+    'holds'
     """
 
     def __init__(self, measure: Callable[..., Finding]) -> None:

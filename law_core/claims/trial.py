@@ -18,6 +18,38 @@ MOST_KEPT_VALUES = 2**26
 
 @dataclass(frozen=True)
 class Trial:
+    """What a premise or a conclusion may ask about one substrate. Each answer is measured on first use.
+
+    A claim's functions are given a trial, and need not make one.
+
+    Attributes
+    ----------
+    substrate : Substrate
+    protocol : Protocol
+        The λ grid, in `protocol.lambdas`, and the seed.
+    ideal : IdealReader
+        The best possible reader of the shadow. `ideal.compare("cont", lam, threshold, at_least=True)` gives a
+        `Finding` on the recovery of x_c at one λ, and "disc" the same for x_d.
+    one_unit : IdealReader
+        The same reader, shown one sub-unit under the same noise.
+    effort : Effort
+        Whether this is a quick screen, with an error rate of 1%, or a confirmation, with one of 10⁻⁶.
+    fits : Store
+        The cache of the frozen probes' fits.
+
+    Examples
+    --------
+    >>> from law_core import Substrate
+    >>> from law_core.claims import Claim, screen
+    >>> def blurred(trial):
+    ...     return trial.one_unit.compare("cont", 2.0, 0.2, at_least=False)
+    >>> def sharp(trial):
+    ...     return trial.ideal.compare("cont", 2.0, 0.5, at_least=True)
+    >>> position = Substrate("position", lambda units: (units.x_c + units.spread)[:, None], x_c=(-1, 1))
+    >>> screen(Claim("averaging-helps", "blurred ⇒ sharp", blurred, sharp), position).outcome
+    'holds'
+    """
+
     substrate: Substrate
     protocol: Protocol
     effort: Effort
