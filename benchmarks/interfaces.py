@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from benchmarks.goals import at_most
 from benchmarks.measuring import PYTEST, SHADOWLAW, measure
+from benchmarks.recorded_table import Case, write_table
 
 
 class Size(NamedTuple):
@@ -94,8 +95,7 @@ def cost_of(feature, interface, size):
         position = {"carrier": "amplitude", "spread": "adds"}
         (folder / "spec.json").write_text(json.dumps({"version": 1, "continuous": position, "k": size.k}))
         if feature.reads_table:
-            table = [size.rows, size.features, 4, folder / "table.csv"]
-            measure([sys.executable, "-m", "benchmarks.tables", *map(str, table)])
+            write_table(folder / "table.csv", Case(size.rows, size.features, lambdas=4))
         imports = "from falsifiers import {}\nfrom subject import *\n".format
         if interface == "pytest":
             decorator = imports(way.partition("(")[0])

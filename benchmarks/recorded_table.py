@@ -26,13 +26,17 @@ CASES = {
 }
 
 
+def write_table(path, case):
+    arguments = [case.rows, case.features, case.lambdas, path, case.classes]
+    measure([sys.executable, "-m", "benchmarks.tables", *map(str, arguments)])
+
+
 def main(names=()):
     for name in names or CASES:
         case = CASES[name]
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, f"table{case.suffix}")
-            table = [case.rows, case.features, case.lambdas, path, case.classes]
-            measure([sys.executable, "-m", "benchmarks.tables", *map(str, table)])
+            write_table(path, case)
             cost = measure([*SHADOWLAW, "check", str(path), "--independent-rows"])
         shape = f"{case.rows:,} × {case.features:,}, {case.lambdas} λ, {case.classes} classes, {case.suffix}"
         print(f"{name:12} {shape:45} {cost} {at_most(cost.seconds, 60, ' s')} {at_most(cost.peak_mb, 2048, ' MB')}")

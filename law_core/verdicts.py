@@ -19,6 +19,9 @@ INCOMPLETE = "incomplete"
 
 # Only measured-sky evidence and a review could lift this, and a simulation gives neither.
 STATUS = "A synthetic and forward-model result: NOT Phase-5-complete, NOT public-eligible (§3.9)."
+RECORDED_STATUS = (
+    "A result on recorded data: recovery is bounded from below only, so no loss of information is certified."
+)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from adversarial_substrates.ledger import PACKAGED, Ledger
 from law_core._support.documents import Model
 from law_core.catalogue import BUILT_IN
 from law_core.checks.checklist import Check
-from law_core.checks.records import Kind, Record
+from law_core.checks.records import Record
 from law_core.claims import Outcome
 from law_core.model.protocol import FROZEN
 
@@ -21,7 +21,7 @@ Status = Literal["passed", "xfailed", "failed"]
 EITHER: tuple[Outcome, ...] = ("violated", "undecided")
 
 
-class Result(Model):
+class RecordWithStatus(Model):
     """A record, and the outcome of the test that made it."""
 
     record: Record
@@ -35,11 +35,6 @@ class Expectation:
     # A strict expectation is a recorded failure, which is news if it does not recur.
     strict: bool
     covers: tuple[Outcome, ...] = EITHER
-
-
-def is_undecided_gate(kind: Kind, outcome: Outcome) -> bool:
-    """A claim may be undecided on one substrate, since only a search can say how it stands. A gate may not."""
-    return outcome == "undecided" and kind in ("void", "gate", "regime", "intervention")
 
 
 def undecided_message(key: str, evidence: str, on_record: str | None) -> str:
@@ -91,18 +86,18 @@ def _is_as_published(check: Check) -> bool:
 
 def _is_published_violation(check: Check) -> bool:
     """Asks the packaged ledger alone, since a project's own entries were never published."""
-    return _is_as_published(check) and _packaged_ledger().known_failure(check.subject, check.key) is not None
+    return _is_as_published(check) and packaged_ledger().known_failure(check.subject, check.key) is not None
 
 
 @cache
-def _packaged_ledger() -> Ledger:
+def packaged_ledger() -> Ledger:
     return Ledger.open(PACKAGED)
 
 
-def result_of(record: Record, expected: Expectation | None) -> Result:
+def result_of(record: Record, expected: Expectation | None) -> RecordWithStatus:
     """What pytest would make of this record."""
-    if record.outcome == "violated" or is_undecided_gate(record.kind, record.outcome):
+    if record.outcome == "violated" or record.is_unanswered:
         status: Status = "xfailed" if expected and record.outcome in expected.covers else "failed"
     else:
         status = "failed" if expected and expected.strict else "passed"
-    return Result(record=record, status=status, reason=expected.reason if expected else None)
+    return RecordWithStatus(record=record, status=status, reason=expected.reason if expected else None)

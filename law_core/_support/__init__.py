@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of the law: errors, limits, files, the cache, random streams and threads."""
+"""Plumbing that knows nothing of the law: errors, limits, files, the cache, streams, threads, progress."""

@@ -27,11 +27,35 @@ class Document(Model):
     version: int = 1
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: str | Path) -> Self:
+        """Read a file that this release, or any earlier one, wrote.
+
+        Parameters
+        ----------
+        path : str or Path
+            A JSON file of at most 16 MiB. It is data: nothing in it is run.
+
+        Returns
+        -------
+        Document
+            An immutable object of this class, with the file's keys as its attributes.
+
+        Raises
+        ------
+        InvalidInput
+            If the file cannot be read, has an unknown or a wrong field, or is of a newer version.
+
+        Examples
+        --------
+        >>> from falsifiers.harness.report.schema import Report
+        >>> Report(complete=False).save("report.json")
+        >>> Report.load("report.json").complete
+        False
+        """
         where = f"{cls.kind_of_file} {path}"
         try:
             # A pipe or a device has no size to ask for.
-            with path.open("rb") as stream:
+            with Path(path).open("rb") as stream:
                 content = stream.read(limits.MAX_DOCUMENT_BYTES + 1)
             if len(content) > limits.MAX_DOCUMENT_BYTES:
                 raise InvalidInput(f"it is over the limit of {limits.MAX_DOCUMENT_BYTES:,} bytes")
@@ -57,8 +81,11 @@ class Document(Model):
             problems = (f"{'.'.join(map(str, e['loc'])) or 'top level'}: {e['msg']}" for e in error.errors()[:5])
             raise InvalidInput(f"the {where} is not valid. " + "; ".join(problems)) from error
 
-    def save(self, path: Path) -> None:
-        write_text(path, self.model_dump_json(indent=2, by_alias=True) + "\n")
+    def to_json(self) -> str:
+        return self.model_dump_json(indent=2, by_alias=True) + "\n"
+
+    def save(self, path: str | Path) -> None:
+        write_text(Path(path), self.to_json())
 
 
 def write_text(path: Path, text: str) -> None:

@@ -50,7 +50,7 @@ def prediction_from(lambdas: Sequence[float], curves: Curves) -> Prediction:
 
 
 @dataclass(frozen=True)
-class Hurdle:
+class Criterion:
     """One gate, at the λ where it is decided."""
 
     gate: str
@@ -74,20 +74,21 @@ class Hurdle:
         return float(stdtr(len(scores) - 1, margin / (scatter * math.sqrt(1 + 1 / len(scores)))))
 
 
-def hurdles(lambdas: Sequence[float], pilot: Curves, *, blind: bool = False) -> Iterator[Hurdle]:
+def criteria(lambdas: Sequence[float], pilot: Curves, *, blind: bool = False) -> Iterator[Criterion]:
     """A substrate that is `blind` to x_c owes no preflight for it."""
     for variable in pilot:
         if not (blind and variable == "cont"):
-            yield Hurdle("readable", variable, 0.0, preflight_threshold(variable), at_least=True)
+            yield Criterion("readable", variable, 0.0, preflight_threshold(variable), at_least=True)
     if "cont" in pilot:
-        yield Hurdle("resists", "cont", lambdas[-1], thresholds.CONT_RESISTS, at_least=False)
+        yield Criterion("resists", "cont", lambdas[-1], thresholds.CONT_RESISTS, at_least=False)
     if "disc" in pilot:
         _, weakest = max((-score, lam) for score, lam in zip(pilot["disc"], lambdas, strict=True))
-        yield Hurdle("determined", "disc", weakest, thresholds.DISC_DETERMINED, at_least=True)
+        yield Criterion("determined", "disc", weakest, thresholds.DISC_DETERMINED, at_least=True)
 
 
 class Power(Model):
-    hurdle: Hurdle
+    # Under the key that a stored calibration gives it.
+    hurdle: Criterion
     # The frozen probes' score in each rehearsal.
     scores: Sequence[float]
     power: float

@@ -42,12 +42,13 @@ def deviations(
             if abs(new - old) > LEVEL_TOLERANCE:
                 found.append(f"{variable}({lam:g}) = {new:.3f}, predicted {old:.2f}")
         if measured.half_life != predicted.half_life:
-            found.append(f"λ*_{variable[0]} = {_shown(measured.half_life)}, predicted {_shown(predicted.half_life)}")
+            now, then = half_life_text(measured.half_life), half_life_text(predicted.half_life)
+            found.append(f"λ*_{variable[0]} = {now}, predicted {then}")
         for (_, before), (lam, after) in pairwise(zip(lambdas, curves[variable], strict=True)):
             if after - before > UPTICK_TOLERANCE:
                 found.append(f"{variable} rises by {after - before:.3f} at λ = {lam:g}, predicted not to rise")
     return found
 
 
-def _shown(lam: float | None) -> str:
+def half_life_text(lam: float | None) -> str:
     return "censored" if lam is None else f"{lam:g}"

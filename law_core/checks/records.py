@@ -15,6 +15,8 @@ from law_core.readers import ReaderName
 from law_core.verdicts import Leg
 
 Kind = Literal["cell", "void", "gate", "claim", "audit", "control", "search", "replay", "regime", "intervention"]
+# Who measured: one of a substrate's readers, or the estimators that read a table.
+MeasuredBy = Literal[ReaderName, "recorded"]
 
 
 class About(Model):
@@ -25,13 +27,16 @@ class About(Model):
     variables: Sequence[Variable]
     lambdas: Sequence[float]
     n: int
-    k: int
-    noise: float
+    k: int | None
+    noise: float | None
     seed: int
     # None where there is no receipt, which makes the run exploratory.
     prediction: Prediction | None
     # By reader, the keys of the checks without which there is no verdict.
-    plan: Mapping[ReaderName, Sequence[str]]
+    plan: Mapping[MeasuredBy, Sequence[str]]
+    notes: Sequence[str] = ()
+    # What the estimators found, where the substrate is a table.
+    recorded: JsonValue = None
 
 
 class Record(Model):
@@ -39,13 +44,15 @@ class Record(Model):
     # A substrate's name or, for a search or a replay, a claim's id.
     subject: str
     name: str
-    reader: ReaderName | None = None
+    reader: MeasuredBy | None = None
     # Tells apart the checks of one name, such as a curve's cells.
     lam: float | None = None
     outcome: Outcome
     evidence: str
     data: Mapping[str, JsonValue] = {}
     about: About | None = None
+    # False where the reader can show one outcome alone, so that "undecided" is an answer.
+    must_decide: bool = True
 
     @property
     def key(self) -> str:
@@ -59,8 +66,22 @@ class Record(Model):
     def truth(self) -> Truth:
         return {"holds": True, "violated": False}.get(self.outcome)
 
+    @property
+    def gate(self) -> str:
+        """The paper's gate that a gate's record bears on. Where x_c does not even fade, it does not resist."""
+        return "resists" if self.name == "fades" else self.name
 
-def check_key(name: str, reader: ReaderName | None, lam: float | None) -> str:
+    @property
+    def is_unanswered(self) -> bool:
+        return self.must_decide and is_undecided_gate(self.kind, self.outcome)
+
+
+def is_undecided_gate(kind: Kind, outcome: Outcome) -> bool:
+    """A claim may be undecided on one substrate, since only a search can say how it stands. A gate may not."""
+    return outcome == "undecided" and kind in ("void", "gate", "regime", "intervention")
+
+
+def check_key(name: str, reader: MeasuredBy | None, lam: float | None) -> str:
     return "-".join(part for part in (reader, name, None if lam is None else f"{lam:.10g}") if part)
 
 
@@ -69,7 +90,7 @@ def claim_in(kind: Kind, subject: str, name: str) -> str | None:
     return {"claim": name, "search": subject, "replay": subject}.get(kind)
 
 
-def leg_of(records: Sequence[Record], reader: ReaderName) -> Leg | None:
+def leg_of(records: Sequence[Record], reader: MeasuredBy) -> Leg | None:
     """One substrate's records as the verdict tree needs them; None if any that it planned is missing."""
     about = next((record.about for record in records if record.about), None)
     plan = about.plan.get(reader) if about else None
@@ -87,7 +108,7 @@ def leg_of(records: Sequence[Record], reader: ReaderName) -> Leg | None:
         if record.kind == "gate":
             falsified = record.data["falsifies"]
             answers |= {
-                record.name: record.truth,
-                gates.FALSIFIES[record.name]: None if falsified is None else bool(falsified),
+                record.gate: record.truth,
+                gates.FALSIFIES[record.gate]: None if falsified is None else bool(falsified),
             }
     return Leg(tripped, **answers)

@@ -1,29 +1,40 @@
-"""From a checked table to everything that the report says about it. Recovery is shown above a level, never below."""
+"""From a checked table to the records of its checks. Recovery is shown above a level, never below.
+
+The estimators' lower bounds make the table a `Reader`, which the paper's gates question as they do any other. With no
+upper bound, the gate on x_c can fail and never hold, so here it is called `fades` and not `resists`. An undecided gate
+is an answer, unless the table is too small to have shown the variable even if it were kept.
+"""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from law_core import gates, thresholds
+from law_core._support.progress import Progress
 from law_core.checks import voids
+from law_core.checks.records import About, Kind, Record
+from law_core.claims.claim import VARIABLE_NAMES, outcome_of
 from law_core.findings import Finding, fact
-from law_core.model.cell_facts import ShadowSample, sample_of
+from law_core.model.cell_facts import sample_of
 from law_core.model.cells import Cell
 from law_core.model.substrate import Variable
 from law_core.readers import Interval
 from law_core.recorded.bounds import groups_for_classes, groups_for_x_c
 from law_core.recorded.folds import Folds, Labels, folds_of
-from law_core.recorded.layout import flag
+from law_core.recorded.layout import column_option
 from law_core.recorded.neighbours import refuse_dependent_neighbours
 from law_core.recorded.result import Detection, Readout, RecordedResult
-from law_core.recorded.scoring import ALPHA, Progress, read_out
+from law_core.recorded.scoring import ALPHA, read_out
 from law_core.recorded.table import Table, copied_labels
-from law_core.verdicts import Leg
 
-NAMES: dict[Variable, str] = {"cont": "x_c", "disc": "x_d"}
-GATE_NAMES: dict[Variable, str] = {"cont": "resists", "disc": "determined"}
+# For each variable: its gate's name, the gate, and the way of failing it that falsifies the law.
+GATES = {
+    "cont": ("fades", gates.washed_out, gates.continuous_survives),
+    "disc": ("determined", gates.determined, gates.discrete_decays),
+}
 # A learning curve that gains this much over its last tripling of rows has not levelled off.
 STILL_RISING = 0.05
 # A table that is too small for its score needs at least so many times its groups.
@@ -65,89 +76,99 @@ class RecordedReader:
         return self.readouts[variable][self.lambdas.index(lam) if lam else 0]
 
 
-@dataclass(frozen=True)
-class TableAnalysis:
-    """What was measured on a table, and the voids and gates that follow from it."""
-
-    result: RecordedResult
-    copied_labels: Sequence[str]
-    samples: Sequence[ShadowSample]
-    notes: Sequence[str]
-
-    @property
-    def reader(self) -> RecordedReader:
-        return RecordedReader(self.result.readouts)
-
-    @property
-    def voids(self) -> dict[str, Finding]:
-        """A void's finding is true when the run may go on."""
-        copies = self.copied_labels
-        more = f"; and {len(copies) - 5} more" if len(copies) > 5 else ""
-        leaked = f"{'; '.join(copies[:5])}{more}. Leave such columns out with --ignore."
-        return {
-            "void_label_leak": fact(not copies, leaked if copies else "no feature is a copy of a label"),
-            # The preflight asks about the estimators and not about the data, so here their failure does count.
-            "void_underpowered": gates.readable(replace(self.reader, trusting=True)),
-        }
-
-    @property
-    def gates(self) -> dict[str, Finding]:
-        judge = {"cont": gates.washed_out, "disc": gates.determined}
-        return {GATE_NAMES[variable]: judge[variable](self.reader) for variable in self.reader.variables}
-
-    @property
-    def unanswered(self) -> list[str]:
-        """The gates that the table is too small for. Any other may stay undecided, since no loss can be shown."""
-        return [GATE_NAMES[variable] for variable in self.result.groups_needed]
-
-    @property
-    def leg(self) -> Leg:
-        found, leg = self.gates, Leg({name: (~finding).truth for name, finding in self.voids.items()})
-        if "resists" in found:
-            survives = gates.continuous_survives(self.reader)
-            leg = replace(leg, resists=found["resists"].truth, continuous_survives=survives.truth)
-        if "determined" in found:
-            decays = gates.discrete_decays(self.reader)
-            leg = replace(leg, determined=found["determined"].truth, discrete_decays=decays.truth)
-        return leg
-
-
-def analyse(table: Table, seed: int, jobs: int | None = None, progress: Progress | None = None) -> TableAnalysis:
+def records_of(name: str, table: Table, seed: int, jobs: int | None, progress: Progress) -> list[Record]:
+    """Measure the table: a cell for each λ, the voids and the gates."""
     cells = folds_of(table, seed)
     refuse_dependent_neighbours(table)
-    readouts, detection = read_out(cells, table.variables, seed, jobs, progress)
-    needed = {
-        variable: count
-        for variable, own in readouts.items()
+    result = _result(table, cells, *read_out(cells, table.variables, seed, jobs, progress))
+    reader = RecordedReader(result.readouts)
+    records = [*_cells(name, table, reader), *_voids_and_gates(name, table, reader, result.groups_needed)]
+    cautions = (note for variable, own in result.readouts.items() for note in _cautions(variable, own))
+    about = About(
+        description=f"Recorded data: {result.rows:,} rows of {result.features:,} features.",
+        formula="",
+        variables=table.variables,
+        lambdas=reader.lambdas,
+        n=min(len(folds.groups) for folds in cells),
+        k=table.k,
+        noise=None,
+        seed=seed,
+        prediction=None,
+        plan={"recorded": [record.key for record in records]},
+        notes=[*table.notes, *_notes(table, cells), *cautions],
+        recorded=result.model_dump(mode="json"),
+    )
+    return [record.model_copy(update={"about": about}) for record in records]
+
+
+def _cells(subject: str, table: Table, reader: RecordedReader) -> Iterator[Record]:
+    for lam, rows in table.rows_by_lambda().items():
+        bounds = {variable: reader.bounds(variable, lam) for variable in table.variables}
+        data: dict[str, Any] = {"figures": {variable: list(bound) for variable, bound in bounds.items()}}
+        if lam in (reader.lambdas[0], reader.lambdas[-1]):
+            cell = Cell(table.features[rows], table.x_c[rows], table.classes[rows])
+            data["sample"] = sample_of(cell, lam).model_dump(mode="json")
+        shown = ", ".join(f"{variable} at least {_down(bound.low)}" for variable, bound in bounds.items())
+        yield Record(
+            kind="cell",
+            subject=subject,
+            name="cell",
+            reader="recorded",
+            lam=lam,
+            outcome="holds",
+            evidence=shown,
+            data=data,
+        )
+
+
+def _voids_and_gates(
+    subject: str, table: Table, reader: RecordedReader, too_small_for: Container[Variable]
+) -> Iterator[Record]:
+    def record(kind: Kind, name: str, finding: Finding, **fields: Any) -> Record:
+        return Record(
+            kind=kind, subject=subject, name=name, outcome=outcome_of(finding), evidence=finding.evidence, **fields
+        )
+
+    yield record("void", "void_label_leak", _no_label_leak(table))
+    # The preflight asks about the estimators and not about the data, so here their failure does count.
+    preflight = gates.readable(replace(reader, trusting=True))
+    yield record("void", "void_underpowered", preflight, reader="recorded", must_decide=False)
+    for variable in table.variables:
+        name, gate, falsifier = GATES[variable]
+        data = {"falsifies": falsifier(reader).truth}
+        yield record("gate", name, gate(reader), reader="recorded", data=data, must_decide=variable in too_small_for)
+
+
+def _no_label_leak(table: Table) -> Finding:
+    if not (copies := copied_labels(table)):
+        return fact(True, "no feature is a copy of a label")
+    more = f"; and {len(copies) - 5} more" if len(copies) > 5 else ""
+    return fact(False, f"{'; '.join(copies[:5])}{more}. Leave such columns out with --ignore.")
+
+
+def _result(
+    table: Table,
+    cells: Sequence[Folds],
+    readouts: Mapping[Variable, Sequence[Readout]],
+    detection: Mapping[Variable, Detection],
+) -> RecordedResult:
+    needed = {}
+    for variable, own in readouts.items():
         if (
             count := _needed_for_x_c(own[-1], detection[variable])
             if variable == "cont"
             else _needed_for_x_d(own, cells)
-        )
-    }
-    rows_at = table.rows_by_lambda()
-    return TableAnalysis(
-        result=RecordedResult(
-            rows=table.rows_given,
-            features=len(table.feature_names),
-            classes=table.class_names,
-            confidence=1 - ALPHA,
-            readouts=readouts,
-            detection=detection,
-            statements={v: _statement(v, own[-1], detection[v], needed.get(v)) for v, own in readouts.items()},
-            groups_needed=needed,
-        ),
-        copied_labels=copied_labels(table),
-        samples=[
-            sample_of(Cell(table.features[rows], table.x_c[rows], table.classes[rows]), lam)
-            for lam in (min(rows_at), max(rows_at))
-            for rows in [rows_at[lam]]
-        ],
-        notes=[
-            *table.notes,
-            *_notes(table, cells),
-            *(note for v, own in readouts.items() for note in _cautions(v, own)),
-        ],
+        ):
+            needed[variable] = count
+    return RecordedResult(
+        rows=table.rows_given,
+        features=len(table.feature_names),
+        classes=table.class_names,
+        confidence=1 - ALPHA,
+        readouts=readouts,
+        detection=detection,
+        statements={v: _statement(v, own[-1], detection[v], needed.get(v)) for v, own in readouts.items()},
+        groups_needed=needed,
     )
 
 
@@ -185,7 +206,7 @@ def _rounded_up(count: float) -> int:
 
 
 def _statement(variable: Variable, readout: Readout, detection: Detection, needed: int | None) -> str:
-    name, where, best = NAMES[variable], f"at λ = {readout.lam:g}", readout.best
+    name, where, best = VARIABLE_NAMES[variable], f"at λ = {readout.lam:g}", readout.best
     if needed:
         return (
             f"The table is too small to show that {name} {'survives' if variable == 'cont' else 'is determined'}: "
@@ -206,10 +227,11 @@ def _statement(variable: Variable, readout: Readout, detection: Detection, neede
 
 
 def _notes(table: Table, cells: Sequence[Folds]) -> Iterator[str]:
-    for variable, name in NAMES.items():
+    for variable, name in VARIABLE_NAMES.items():
         # A column whose name is misspelt passes for a feature, and half of the law then goes untested.
         if variable not in table.variables:
-            yield f"there is no {name}, so it is not checked; if a column holds it, name that with {flag(name)}"
+            option = column_option(name)
+            yield f"there is no {name}, so it is not checked; if a column holds it, name that with {option}"
     if table.block_length == 1:
         yield "the rows were declared to be independent, and every bound rests on that"
     elif table.block_length:
@@ -225,7 +247,7 @@ def _notes(table: Table, cells: Sequence[Folds]) -> Iterator[str]:
 
 
 def _cautions(variable: Variable, readouts: Sequence[Readout]) -> Iterator[str]:
-    name, last = NAMES[variable], readouts[-1]
+    name, last = VARIABLE_NAMES[variable], readouts[-1]
     for readout in readouts:
         if readout.null.low > 0:
             yield f"shuffled labels of {name} were read at λ = {readout.lam:g}, so the groups may be related"

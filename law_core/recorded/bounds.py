@@ -39,7 +39,7 @@ CLIPPED_RANGE = 5
 
 
 @dataclass(frozen=True)
-class Wager:
+class FoldBets:
     """The bets on one fold. Under "recovery is at most t", a gain has a mean of at most t · `blind_loss`."""
 
     gains: Floats
@@ -58,7 +58,7 @@ class Wager:
         return float(np.log1p(stake * (self.gains - price)).sum())
 
 
-def wagers_on(labels: Labels, estimates: Sequence[Floats], alpha: float) -> list[Wager]:
+def bets_on(labels: Labels, estimates: Sequence[Floats], alpha: float) -> list[FoldBets]:
     """`estimates` has, for each estimator, every row's estimate from a fit to the folds before its own."""
     ends = labels.folds.ends
     # The growth that each group must bring.
@@ -70,7 +70,7 @@ def wagers_on(labels: Labels, estimates: Sequence[Floats], alpha: float) -> list
         worst = labels.losses(np.where(labels.values > 0, -reach, reach))
     else:
         worst = np.ones(labels.folds.group_count)
-    losses, wagers = np.array([labels.losses(own) for own in estimates]), []
+    losses, all_bets = np.array([labels.losses(own) for own in estimates]), []
     for previous, (start, stop) in zip(ends, pairwise(ends[1:]), strict=False):
         blind = labels.losses(labels.blind_guess(start))
         if (blind_loss := float(blind[start:].mean())) < 1e-20:
@@ -86,8 +86,8 @@ def wagers_on(labels: Labels, estimates: Sequence[Floats], alpha: float) -> list
         # By about this much the bound on the mean gain falls short of it.
         best = (rate / allowed + allowed * spreads**2 / 2).argmin()
         seen = 1 - loss[past].mean() / max(blind[past].mean(), blind_loss)
-        wagers.append(
-            Wager(
+        all_bets.append(
+            FoldBets(
                 gains=gains[best, start:stop],
                 blind_loss=blind_loss,
                 worst_gain=float(worst_gains[best]),
@@ -96,24 +96,24 @@ def wagers_on(labels: Labels, estimates: Sequence[Floats], alpha: float) -> list
                 played_up_to=1.0 if start >= ends[-1 - SETTLED_FOLDS] else float(seen),
             )
         )
-    return wagers
+    return all_bets
 
 
-def rejects(wagers: Sequence[Wager], t: float, alpha: float) -> bool:
+def rejects(all_bets: Sequence[FoldBets], t: float, alpha: float) -> bool:
     """Whether recovery is shown to be above t."""
-    return bool((np.cumsum([wager.log_growth(t) for wager in wagers]) >= -math.log(alpha)).any())
+    return bool((np.cumsum([bets.log_growth(t) for bets in all_bets]) >= -math.log(alpha)).any())
 
 
-def lower_bound(wagers: Sequence[Wager], alpha: float) -> float:
+def lower_bound(all_bets: Sequence[FoldBets], alpha: float) -> float:
     # The capital falls as t rises, except where a fold drops out. So those points are tried first, in order.
     low = 0.0
-    for high in sorted({0.0, 1.0, *(max(wager.played_up_to, 0.0) for wager in wagers)}):
-        if not rejects(wagers, high, alpha):
+    for high in sorted({0.0, 1.0, *(max(bets.played_up_to, 0.0) for bets in all_bets)}):
+        if not rejects(all_bets, high, alpha):
             break
         low = high
     for _ in range(BISECTIONS if low < high else 0):
         middle = (low + high) / 2
-        low, high = (middle, high) if rejects(wagers, middle, alpha) else (low, middle)
+        low, high = (middle, high) if rejects(all_bets, middle, alpha) else (low, middle)
     return low
 
 

@@ -28,11 +28,11 @@ from law_core._support.errors import InvalidInput
 from law_core.recorded.layout import (
     MAX_LINE,
     Layout,
-    flag,
+    column_option,
     limit_bytes,
     limit_shape,
     limit_values,
-    plain,
+    normalised,
     refuse_repeats,
     unnamed,
 )
@@ -115,7 +115,7 @@ def _value_count(archive: zipfile.ZipFile, name: str) -> int:
 
 def _parquet(path: Path, layout: Layout) -> pd.DataFrame:
     """Sized by its footer and then by its text before it is loaded, since a small file can unpack to a huge table."""
-    with confined() as duck:
+    with restricted_database() as duck:
         shutil.copyfile(path, duck.file)
         try:
             # The footer counts the values inside lists too.
@@ -149,7 +149,7 @@ def _text_length(name: str, kind: str, column: str) -> str:
     return f"{'octet_length' if kind == 'BLOB' else 'strlen'}({column})"
 
 
-class Confined(NamedTuple):
+class RestrictedDatabase(NamedTuple):
     database: duckdb.DuckDBPyConnection
     file: Path
 
@@ -159,7 +159,7 @@ class Confined(NamedTuple):
 
 
 @contextmanager
-def confined() -> Iterator[Confined]:
+def restricted_database() -> Iterator[RestrictedDatabase]:
     """A DuckDB that can open one file and nothing else.
 
     It gets a copy under a name of ours, because it would take a user's name for a pattern or an address.
@@ -170,7 +170,7 @@ def confined() -> Iterator[Confined]:
         database.execute("SET enable_progress_bar = false; SET temp_directory = ''")
         database.execute("SET allowed_paths = ?", [[str(copy)]])
         database.execute("SET enable_external_access = false; SET lock_configuration = true")
-        yield Confined(database, copy)
+        yield RestrictedDatabase(database, copy)
 
 
 class Header(NamedTuple):
@@ -188,7 +188,7 @@ def _delimited(path: Path, layout: Layout, encoding: str | None, decimal: str | 
     except LookupError as error:
         raise InvalidInput(f"encoding={encoding!r}: give a text encoding, such as utf-16 or cp1252.") from error
     try:
-        with path.open(encoding=encoding or "utf-8") as text, confined() as duck:
+        with path.open(encoding=encoding or "utf-8") as text, restricted_database() as duck:
             return _table(duck, text, layout, decimal)
     except UnicodeError as error:
         raise InvalidInput(
@@ -198,7 +198,7 @@ def _delimited(path: Path, layout: Layout, encoding: str | None, decimal: str | 
         raise InvalidInput(f"cannot read {path} as a table: {str(error).splitlines()[0]}") from error
 
 
-def _table(duck: Confined, text: TextIO, layout: Layout, decimal: str | None) -> pd.DataFrame:
+def _table(duck: RestrictedDatabase, text: TextIO, layout: Layout, decimal: str | None) -> pd.DataFrame:
     first = [line.removeprefix("\ufeff") for line in islice(_pieces(text, 0), FIRST_LINES)]
     header = _header(duck, first, layout)
     titles, body = first[: header.line - 1], first[header.line :]
@@ -242,14 +242,14 @@ def _tidied(pieces: Iterable[str], width: int) -> Iterator[str]:
         yield tidy[1:]
 
 
-def _header(duck: Confined, lines: Sequence[str], layout: Layout) -> Header:
+def _header(duck: RestrictedDatabase, lines: Sequence[str], layout: Layout) -> Header:
     """The line that names most parts and, among those, the widest."""
     if not "".join(lines).strip():
         raise InvalidInput("the file is empty. Give a header, and a row for each shadow.")
-    wanted = {plain(layout.name(part)) for part in ("lam", "x_c", "x_d")}
+    wanted = {normalised(layout.name(part)) for part in ("lam", "x_c", "x_d")}
     candidates = []
     for number, line in enumerate(lines, 1):
-        if any(name in plain(line) for name in wanted):
+        if any(name in normalised(line) for name in wanted):
             # DuckDB sets memory aside for each column, so the width is held to the limit first.
             limit_shape(1, 1 + max(map(line.count, ",;\t|")))
             # np.savetxt writes its header as a comment.
@@ -260,9 +260,9 @@ def _header(duck: Confined, lines: Sequence[str], layout: Layout) -> Header:
     if not candidates:
         raise InvalidInput(
             f"no header names {' or '.join(sorted(wanted))}; the file begins {''.join(lines).strip()[:80]!r}. "
-            f"Name the columns with {flag('lam')}, {flag('x_c')} and {flag('x_d')}."
+            f"Name the columns with {column_option('lam')}, {column_option('x_c')} and {column_option('x_d')}."
         )
-    return max(candidates, key=lambda one: (len(wanted.intersection(map(plain, one.names))), len(one.names)))
+    return max(candidates, key=lambda one: (len(wanted.intersection(map(normalised, one.names))), len(one.names)))
 
 
 def _numeric_columns(names: Sequence[str], layout: Layout) -> list[str]:

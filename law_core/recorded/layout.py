@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from law_core._support import limits
 from law_core._support.errors import InvalidInput, whole_number
 
+DATA_SUFFIXES = (".csv", ".tsv", ".parquet", ".npz")
 # Each part, and the name of its column unless another is given.
 USUAL_NAMES = {"lam": "lambda", "x_c": "x_c", "x_d": "x_d", "ensemble": "ensemble", "group": "group"}
 MOST_LISTED = 8
@@ -25,11 +26,11 @@ WHICH_ROWS_ARE_RELATED = (
 )
 
 
-def flag(part: str) -> str:
+def column_option(part: str) -> str:
     return f"--{USUAL_NAMES[part].replace('_', '-')}-column"
 
 
-def plain(name: str) -> str:
+def normalised(name: str) -> str:
     return "_".join(name.casefold().replace("-", " ").split())
 
 
@@ -86,7 +87,7 @@ class Layout:
     def assign(self, names: Sequence[str]) -> tuple[dict[str, str], list[str]]:
         """The column of each part that the table has, and the feature columns."""
         given = {part: name for part in USUAL_NAMES if (name := self.given(part)) is not None}
-        parts = {part: _require(name, names, flag(part)) for part, name in given.items()}
+        parts = {part: _require(name, names, column_option(part)) for part, name in given.items()}
         if len(set(parts.values())) < len(parts) and not _only_ids_coincide(parts):
             raise InvalidInput(f"one column is given two parts: {listed(parts.values())}. Give each its own.")
         # To name a column as the group does not relieve it of its usual part.
@@ -100,12 +101,12 @@ class Layout:
                 parts[part] = found
         if "lam" not in parts:
             raise InvalidInput(
-                f"there is no column 'lambda' among {listed(names)}. Name the spread's with {flag('lam')}."
+                f"there is no column 'lambda' among {listed(names)}. Name the spread's with {column_option('lam')}."
             )
         if not parts.keys() & {"x_c", "x_d"}:
             raise InvalidInput(
                 f"there is no column 'x_c' or 'x_d' among {listed(names)}. "
-                f"Name a hidden variable's with {flag('x_c')} or {flag('x_d')}."
+                f"Name a hidden variable's with {column_option('x_c')} or {column_option('x_d')}."
             )
         return parts, [name for name in free if name not in parts.values()]
 
@@ -117,7 +118,9 @@ def _only_ids_coincide(parts: dict[str, str]) -> bool:
 
 
 def _find(wanted: str, names: Sequence[str]) -> str | None:
-    found = [name for name in names if name == wanted] or [name for name in names if plain(name) == plain(wanted)]
+    found = [name for name in names if name == wanted] or [
+        name for name in names if normalised(name) == normalised(wanted)
+    ]
     if len(found) > 1:
         raise InvalidInput(f"the columns {listed(found)} all answer to {wanted!r}. Rename all but one.")
     return found[0] if found else None

@@ -6,7 +6,7 @@ from law_core._support.documents import Model
 from law_core.model.substrate import Variable
 
 
-class Score(Model):
+class BestScore(Model):
     """The best estimator's recovery on unseen rows. `low` bounds the best of all readers; `high`, this one alone."""
 
     # The estimator's name, under the key that stored reports give it.
@@ -33,9 +33,9 @@ class Readout(Model):
     rows: int
     # The independent units among those rows.
     groups: int
-    best: Score
+    best: BestScore
     # The same estimators on shuffled labels.
-    null: Score
+    null: BestScore
     # The best estimator's score against the rows that it learnt from.
     learning_curve: Sequence[LearningPoint]
 

@@ -17,17 +17,16 @@ from joblib import Parallel, cpu_count, delayed
 from scipy.special import ndtr, ndtri
 
 from law_core._support.arrays import Floats
+from law_core._support.progress import Progress
 from law_core._support.ranks import normal_scores
 from law_core._support.streams import spawned
 from law_core._support.threads import single_threaded
 from law_core.model.substrate import Variable
 from law_core.readers.ideal import betting
 from law_core.readers.ideal.regressions import kernel, ridge, trees
-from law_core.recorded.bounds import SETTLED_FOLDS, lower_bound, rejects, wagers_on
+from law_core.recorded.bounds import SETTLED_FOLDS, bets_on, lower_bound, rejects
 from law_core.recorded.folds import Folds, Labels
-from law_core.recorded.result import Detection, LearningPoint, Readout, Score
-
-Progress = Callable[[int, int], None]
+from law_core.recorded.result import BestScore, Detection, LearningPoint, Readout
 
 ESTIMATORS = {"ridge": ridge, "kernel": kernel, "trees": trees}
 # These fit each target apart at almost no extra cost. A tree's splits serve all its targets at once.
@@ -47,7 +46,7 @@ QUADRATURE_NODES = 400
 
 
 @dataclass(frozen=True)
-class Predictions:
+class Estimates:
     """One estimator's, of one set of labels."""
 
     # For each row, from the fit to the folds before its own. The first fold has none, and holds zeros.
@@ -56,7 +55,7 @@ class Predictions:
 
 
 def read_out(
-    cells: Sequence[Folds], variables: Sequence[Variable], seed: int, jobs: int | None, progress: Progress | None
+    cells: Sequence[Folds], variables: Sequence[Variable], seed: int, jobs: int | None, progress: Progress
 ) -> tuple[dict[Variable, list[Readout]], dict[Variable, Detection]]:
     """Every estimator at every λ, and the detection limit at the largest."""
     real = {folds.lam: [Labels.of(variable, folds) for variable in variables] for folds in cells}
@@ -87,7 +86,7 @@ def read_out(
     return readouts, {variable: answers[variable] for variable in variables}
 
 
-def predict(estimator: str, targets: Sequence[Labels]) -> list[Predictions]:
+def predict(estimator: str, targets: Sequence[Labels]) -> list[Estimates]:
     """The targets share their folds, and one fit serves them all."""
     folds = targets[0].folds
     shadows, ends = folds.shadows, folds.row_ends
@@ -106,18 +105,18 @@ def predict(estimator: str, targets: Sequence[Labels]) -> list[Predictions]:
             on_last[:, ends[-2] :] = ahead[:, start:] if stop == ends[-1] else decoded(fit(shadows[ends[-2] :]))
             for curve, labels, estimates in zip(curves, targets, on_last, strict=True):
                 curve.append(LearningPoint(rows=start, score=_recovery(_losses(labels, estimates, folds.ends[-2]))))
-    return list(map(Predictions, ahead, curves))
+    return list(map(Estimates, ahead, curves))
 
 
-def best_score(labels: Labels, predictions: Mapping[str, Predictions], alpha: float = ALPHA) -> Score:
+def best_score(labels: Labels, predictions: Mapping[str, Estimates], alpha: float = ALPHA) -> BestScore:
     first = labels.folds.ends[-1 - SETTLED_FOLDS]
     settled = {name: _losses(labels, own.ahead, first) for name, own in predictions.items()}
     name = max(settled, key=lambda name: _recovery(settled[name]))
     score = _recovery(settled[name])
-    low = lower_bound(wagers_on(labels, [own.ahead for own in predictions.values()], alpha / 2), alpha / 2)
+    low = lower_bound(bets_on(labels, [own.ahead for own in predictions.values()], alpha / 2), alpha / 2)
     # This estimator was picked on the rows that bound it, so its end is shared with the others'.
     high = betting.bound([settled[name]], alpha / 2 / len(predictions), lower=False)
-    return Score(witness=name, score=score, low=min(low, max(score, 0)), high=max(high, score))
+    return BestScore(witness=name, score=score, low=min(low, max(score, 0)), high=max(high, score))
 
 
 def _losses(labels: Labels, estimates: Floats, first_group: int) -> betting.Losses:
@@ -154,7 +153,7 @@ def _detection_limit(labels: Labels, seed: int) -> Detection:
             replace(labels, values=own) for share in strengths for own in _planted(ranked, share, signals, noises)
         ]
         detected = [
-            rejects(wagers_on(own, [made.ahead], ALPHA / 2), 0, ALPHA / 2)
+            rejects(bets_on(own, [made.ahead], ALPHA / 2), 0, ALPHA / 2)
             for own, made in zip(planted, predict("ridge", planted), strict=True)
         ]
         if (caught := np.reshape(detected, (-1, TRIALS)).all(axis=1)).any():
@@ -179,9 +178,7 @@ def _planted_recovery(labels: Labels, ranked: Floats, share: float) -> float:
     return float(1 - (1 - shares.max(axis=0).mean()) / (1 - shares.mean(axis=1).max()))
 
 
-def _run(
-    tasks: Mapping[Hashable, Callable[[], Any]], jobs: int | None, progress: Progress | None
-) -> dict[Hashable, Any]:
+def _run(tasks: Mapping[Hashable, Callable[[], Any]], jobs: int | None, progress: Progress) -> dict[Hashable, Any]:
     # Threads that import one package at the same time can deadlock, and a pool must be loaded to be limited.
     for module in ("ensemble", "kernel_approximation", "linear_model", "pipeline"):
         import_module(f"sklearn.{module}")
@@ -191,6 +188,5 @@ def _run(
     with single_threaded():
         for key, answer in zip(tasks, pool(delayed(task)() for task in tasks.values()), strict=True):
             answers[key] = answer
-            if progress:
-                progress(len(answers), len(tasks))
+            progress(len(answers), len(tasks))
     return answers

@@ -16,7 +16,7 @@ from law_core._support.arrays import Array, Floats, Indices
 from law_core._support.errors import InvalidInput
 from law_core.model.cell_facts import COPY_TOLERANCE, copies_of
 from law_core.model.substrate import Variable
-from law_core.recorded.layout import Layout, flag, limit_shape, limit_values, listed
+from law_core.recorded.layout import Layout, column_option, limit_shape, limit_values, listed
 
 # 0.1 + 0.2 and a single-precision 0.3 are both the spread 0.3.
 LAMBDA_DIGITS = 6
@@ -252,7 +252,7 @@ def _classes(column: Column) -> tuple[Indices, list[str]]:
     if len(names) > limits.MAX_CLASSES:
         raise InvalidInput(
             f"column {column.name!r} has {len(names):,} classes: the limit is {limits.MAX_CLASSES}. "
-            f"If it is continuous, name it with {flag('x_c')}."
+            f"If it is continuous, name it with {column_option('x_c')}."
         )
     folded = [name.casefold() for name in names]
     if alike := [name for name in names if folded.count(name.casefold()) > 1]:

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-import report_samples as samples
 
 from falsifiers.harness.report.html import render
 from tests.support import manual
+from tests.support import report_samples as samples
 from tests.support.manual import shell
 from tests.support.report_samples import Page
 

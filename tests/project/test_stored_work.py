@@ -8,6 +8,7 @@ import pytest
 
 from adversarial_substrates.ledger import Ledger, LedgerFile
 from adversarial_substrates.spec import Spec
+from falsifiers import CheckResult
 from falsifiers.harness.cli import main
 from falsifiers.harness.report import markdown
 from falsifiers.harness.report.html import render
@@ -78,3 +79,22 @@ def test_the_hunt_goes_on_with_its_finds():
 def test_a_report_gives_its_page_and_its_summary(name, words):
     assert words in Page(render(Report.load(Path(name)))).text
     assert markdown.main([name]) == 0
+
+
+def test_a_stored_check_gets_the_fields_that_its_key_held():
+    checks = Report.load("report.json").checks
+    assert [check.label for check in checks] == [check.key for check in checks]
+    assert {("ideal", "cell", 0.0), ("ideal", "resists", None), (None, "void_not_frozen", None)} <= {
+        (check.reader, check.name, check.lam) for check in checks
+    }
+
+
+def test_a_stored_table_is_never_said_to_resist(capsys):
+    report = Report.load("recorded-report.json")
+    assert markdown.main(["recorded-report.json"]) == 0
+    page = Page(render(report)).text
+    assert "x_c fades undecided" in page
+    for text in (page, str(CheckResult(report)), capsys.readouterr().out):
+        assert "best estimator" in text
+        assert "resist" not in text
+        assert "ideal" not in text

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+import falsifiers
 from adversarial_substrates.ledger import PACKAGED, Ledger
 from falsifiers.catalogue import CLAIMS
-from falsifiers.harness.api.recorded.checking import check_data
 from falsifiers.harness.expectations import expectation, result_of
 from falsifiers.harness.report.assemble import assemble
-from falsifiers.harness.report.schema import CheckReport, ClaimReport, PortfolioRow, Report, SubstrateReport, Verdicts
+from falsifiers.harness.report.schema import ClaimReport, PortfolioRow, Report, SubstrateReport, Verdicts
 from law_core import Substrate
 from law_core.checks.checklist import checks_of
 from law_core.checks.study import Study
@@ -90,7 +90,8 @@ def recorded():
     x_c, x_d = rng.uniform(-1, 1, len(lam)), rng.choice([-1, 1], len(lam))
     features = np.column_stack([x_c * (1 - lam), x_d]) + rng.normal(0, 0.15, (len(lam), 2))
     labels = {"lambda": lam, "x_c": x_c, "x_d": np.where(x_d < 0, "<b>left</b>", "right")}
-    return check_data(pd.DataFrame(labels | {"a": features[:, 0], "b": features[:, 1]}), independent_rows=True, jobs=1)
+    frame = pd.DataFrame(labels | {"a": features[:, 0], "b": features[:, 1]})
+    return falsifiers.check(frame, independent_rows=True, jobs=1, quiet=True).report
 
 
 def substrate(**changes):
@@ -107,7 +108,9 @@ def substrate(**changes):
 
 
 def check(kind, subject, key, evidence, outcome="violated", status="xfailed"):
-    return CheckReport(kind=kind, subject=subject, key=key, outcome=outcome, status=status, evidence=evidence)
+    """As the first release stored it, with its other fields left to the key."""
+    stored = {"kind": kind, "subject": subject, "key": key, "outcome": outcome, "status": status, "evidence": evidence}
+    return Report.parse({"schema": 1, "complete": True, "checks": [stored]}, "sample").checks[0]
 
 
 def refuted(claim_id, *paths):

@@ -8,14 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from falsifiers.harness.api.planning import file_option
-from falsifiers.harness.api.recorded.summary import data_summary
 from falsifiers.harness.exit_codes import FINDING, NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.report.files import write_report
-from falsifiers.harness.report.paths import require_report_paths
-from falsifiers.harness.report.plain_text import paragraph
+from falsifiers.harness.report.files import require_report_paths, write_report
 from falsifiers.harness.report.schema import Report, SubstrateReport
+from falsifiers.harness.report.tables import paragraph
 from falsifiers.harness.report.text import substrate_lines
-from falsifiers.harness.report.wording import check_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -71,13 +68,12 @@ class CheckResult:
         write_report(self.report, *paths)
 
     def __repr__(self) -> str:
-        lines = [*data_summary(self.report), ""] if self.substrate.recorded else substrate_lines(self.report)
-        return "\n".join([*lines, *self._closing()])
+        return "\n".join([*substrate_lines(self.report), *self._closing()])
 
     def _closing(self) -> Iterator[str]:
         checks, voids = self.report.checks, ", ".join(unexpected_voids(self.report))
         failed = [check.key for check in self.report.findings]
-        undecided = ", ".join(check_name(self.report, check) for check in checks if check.is_unanswered)
+        undecided = ", ".join(check.label for check in checks if check.is_unanswered)
         for _, why in self.report.unanswered:
             yield from paragraph(why)
         if any(check.outcome == "undecided" for check in checks):
@@ -103,9 +99,7 @@ def exit_code(report: Report) -> int:
     voids = unexpected_voids(report)
     failed = {check.kind for check in report.findings}
     # A failed preflight voids the gates alone: each claim is judged on a premise of its own.
-    if "claim" in failed and set(voids) <= {"void_underpowered"}:
-        return FINDING
-    if failed and not voids:
+    if (failed and not voids) or ("claim" in failed and set(voids) == {"void_underpowered"}):
         return FINDING
     return NO_ANSWER if voids or not report.complete or not report.checks else NOTHING_NEW
 
@@ -114,8 +108,7 @@ def unexpected_voids(report: Report) -> list[str]:
     tripped = [check for check in report.checks if check.kind == "void" and check.outcome == "violated"]
 
     def is_expected(subject: str, void: str) -> bool:
-        # A key joins the reader, the void's name and λ with hyphens.
-        statuses = {check.status for check in tripped if check.subject == subject and void in check.key.split("-")}
+        statuses = {check.status for check in tripped if (check.subject, check.name) == (subject, void)}
         return statuses == {"xfailed"}
 
     return [void for name, own in report.substrates.items() for void in own.voids if not is_expected(name, void)]

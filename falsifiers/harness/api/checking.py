@@ -1,29 +1,35 @@
 """`check`, the Python call behind `shadowlaw check`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from adversarial_substrates.ledger import Ledger
 from falsifiers.harness.api import planning
 from falsifiers.harness.api.check_result import CheckResult
-from falsifiers.harness.api.claim_names import claims_named
+from falsifiers.harness.api.loading import SubstrateSource, claims_named, is_data, substrate_named
 from falsifiers.harness.api.planning import ReaderChoice
-from falsifiers.harness.api.progress import shown_progress
-from falsifiers.harness.api.recorded.checking import check_data
 from falsifiers.harness.api.running import run_checks, stores
-from falsifiers.harness.api.targets import Target, is_data, substrate_named
-from falsifiers.harness.expectations import expectation, result_of
+from falsifiers.harness.expectations import expectation, packaged_ledger, result_of
 from falsifiers.harness.report.assemble import assemble
-from law_core._support.errors import InvalidInput, flag
+from falsifiers.harness.report.schema import Report
+from law_core._support import limits
+from law_core._support.errors import InvalidInput, flag, whole_number
+from law_core._support.progress import shown_progress
 from law_core.claims import Claim
+from law_core.model import arguments
+from law_core.model.protocol import FROZEN
+from law_core.recorded.layout import Layout
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+DATA_OPTIONS = (*(field.name for field in fields(Layout)), "encoding", "decimal")
+
 
 def check(
-    target: "Target | DataFrame",
+    target: "SubstrateSource | DataFrame",
     *,
     lambdas: Sequence[float] | None = None,
     n: int | None = None,
@@ -61,8 +67,7 @@ def check(
             cache=None if cache else False,
         )
         source: Any = Path(target) if isinstance(target, str) else target
-        with shown_progress(source.name if isinstance(source, Path) else "data", quiet=quiet) as progress:
-            return CheckResult(check_data(source, seed=seed, jobs=jobs, progress=progress, **columns))
+        return CheckResult(_check_data(source, seed, jobs, quiet, columns))
 
     substrate = substrate_named(target, k)
     _refuse(f"{substrate.name} is no recorded data", **columns)
@@ -79,6 +84,27 @@ def check(
         result_of(record, expectation(own, known, declared)) for own, record in zip(checks, records, strict=True)
     ]
     return CheckResult(assemble(results, known))
+
+
+def _check_data(
+    source: "Path | DataFrame", seed: int | None, jobs: int | None, quiet: bool, options: dict[str, Any]
+) -> Report:
+    # DuckDB and pandas take a second to load, which a check of a substrate need not pay.
+    from law_core.recorded.analysis import records_of
+    from law_core.recorded.files import read
+    from law_core.recorded.table import table_of
+
+    if unknown := sorted(set(options) - {"name", *DATA_OPTIONS}):
+        raise InvalidInput(f"{unknown[0]} is no option for recorded data. The options are {', '.join(DATA_OPTIONS)}.")
+    seed = whole_number("seed", FROZEN.seed if seed is None else seed, 0, limits.MAX_SEED)
+    jobs = None if jobs is None else whole_number("jobs", jobs, 1, 1024)
+    name, encoding, decimal = (options.pop(key, None) for key in ("name", "encoding", "decimal"))
+    stem = source.stem if isinstance(source, Path) else "data"
+    name = "".join(sign if sign.isprintable() else "?" for sign in stem) if name is None else arguments.name(name)
+    layout = Layout(**options)
+    with shown_progress(name, quiet=quiet) as progress:
+        records = records_of(name, table_of(read(source, layout, encoding, decimal), layout), seed, jobs, progress)
+    return assemble([result_of(record, None) for record in records], packaged_ledger())
 
 
 def _refuse(why: str, /, **options: object) -> None:

@@ -8,9 +8,8 @@ from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.spec import Spec
 from falsifiers.harness.api import planning
-from falsifiers.harness.api.claim_names import claims_named
+from falsifiers.harness.api.loading import SubstrateSource, claims_named, substrate_named
 from falsifiers.harness.api.planning import ReaderChoice
-from falsifiers.harness.api.targets import Target, substrate_named
 from falsifiers.harness.plugin import state
 from falsifiers.harness.plugin.claim_tests import replay_checks, search_parameters
 from falsifiers.harness.plugin.law_tests import parameters, without_plugin
@@ -22,7 +21,7 @@ from law_core.claims import Claim
 
 
 def law_checks(
-    *substrates: Target,
+    *substrates: SubstrateSource,
     lambdas: Sequence[float] | None = None,
     n: int | None = None,
     k: int | None = None,

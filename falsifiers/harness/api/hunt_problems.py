@@ -14,8 +14,8 @@ from hypothesis.strategies import SearchStrategy
 from adversarial_substrates.hunt import SearchProblem
 from falsifiers import properties
 from falsifiers.catalogue import CLAIMS, FALSIFIERS
-from falsifiers.harness.api import user_code
-from falsifiers.harness.api.claim_names import claims_named
+from falsifiers.harness.api import loading
+from falsifiers.harness.api.loading import claims_named
 from law_core import thresholds
 from law_core._support.errors import InvalidInput
 from law_core._support.store import digest
@@ -41,22 +41,22 @@ def problems_named(names: Sequence[str], strategy: str | None, seed: int, max_k:
 
 def portable_strategy(reference: str) -> Callable[[], SearchStrategy[Any]]:
     """Strategies do not pickle, so it is the text of `file.py` that travels."""
-    user_code.load(reference, SearchStrategy)
-    file = user_code.file_of(reference)
-    return partial(_load, file.resolve(), file.read_bytes(), user_code.split(reference)[1])
+    loading.load(reference, SearchStrategy)
+    file = loading.file_of(reference)
+    return partial(_load, file.resolve(), file.read_bytes(), loading.split(reference)[1])
 
 
 def _own_code(reference: str | None) -> tuple[object, ...]:
     """What defines a user's object: its name, its file, and the neighbours that the file imports at any remove."""
-    if not (reference and user_code.is_reference(reference)):
+    if not (reference and loading.is_reference(reference)):
         return ()
-    files = [user_code.file_of(reference).resolve()]
+    files = [loading.file_of(reference).resolve()]
     folder = files[0].parent
     for file in files:
         for module in _imports(file):
             found = {*folder.glob(f"{module}.py"), *folder.glob(f"{module}/**/*.py")}
             files += sorted(filter(Path.is_file, found - set(files)))
-    return user_code.split(reference)[1], *(file.read_bytes() for file in files)
+    return loading.split(reference)[1], *(file.read_bytes() for file in files)
 
 
 def _imports(file: Path) -> Iterator[str]:
@@ -74,4 +74,4 @@ def _load(file: Path, source: bytes, name: str) -> SearchStrategy[Any]:
         # Where the file itself is at hand, it keeps its neighbours.
         if not (file.is_file() and file.read_bytes() == source):
             (file := Path(folder, file.name)).write_bytes(source)
-        return user_code.load(f"{file}:{name}", SearchStrategy)
+        return loading.load(f"{file}:{name}", SearchStrategy)

@@ -9,16 +9,15 @@ from filelock import FileLock
 
 from falsifiers.harness.api import planning
 from falsifiers.harness.api.planning import ReaderChoice
-from falsifiers.harness.api.progress import shown_progress
-from falsifiers.harness.api.running import run_checks, stores
-from falsifiers.harness.api.workers import run_all
+from falsifiers.harness.api.running import run_all, run_checks, stores
+from falsifiers.harness.report.assemble import substrate_report
 from falsifiers.harness.report.schema import SubstrateReport
-from falsifiers.harness.report.substrates import substrate_report
 from law_core._support.documents import Document
 from law_core._support.errors import InvalidInput
+from law_core._support.progress import shown_progress
 from law_core._support.store import Store
 from law_core.checks import voids
-from law_core.checks.calibration import REHEARSALS, Curves, Power, hurdles, pilot_of, prediction_from, rehearsals_of
+from law_core.checks.calibration import REHEARSALS, Curves, Power, criteria, pilot_of, prediction_from, rehearsals_of
 from law_core.checks.receipt import Receipt, ReceiptEntry
 from law_core.checks.study import Study
 from law_core.model.cells import limit_cell_size
@@ -45,7 +44,7 @@ def calibrate(substrate: Substrate, planned: Protocol, jobs: int | None, cache: 
     limit_cell_size(substrate, planned)
     with stores(cache) as (fits, run):
         pilot = _pilot(substrate, planned, "both", fits, run, jobs)
-        gates = list(hurdles(planned.lambdas, _frozen_curves(pilot), blind=substrate.blind and bool(substrate.x_d)))
+        gates = list(criteria(planned.lambdas, _frozen_curves(pilot), blind=substrate.blind and bool(substrate.x_d)))
         tasks = [partial(gate.score, substrate, own, fits) for gate in gates for own in rehearsals_of(planned)]
         with shown_progress(f"{substrate.name}, rehearsals") as progress:
             scores = run_all(tasks, range(len(tasks)), jobs, progress)

@@ -8,9 +8,9 @@ from adversarial_substrates.hunt import FIND_FOLDERS
 from adversarial_substrates.ledger import PACKAGED, PROJECT_LEDGER, Ledger, bank, project_root
 from adversarial_substrates.spec import Spec
 from falsifiers.catalogue import CLAIMS
-from falsifiers.harness.api.claim_names import claims_named
+from falsifiers.harness.api.loading import claims_named
 from falsifiers.harness.exit_codes import NOTHING_NEW
-from falsifiers.harness.report.paths import require_writable
+from falsifiers.harness.report.files import require_writable
 from law_core._support.errors import InvalidInput
 from law_core._support.store import Store, state_folder
 from law_core.claims import Claim

@@ -8,9 +8,9 @@ from statistics import mean, stdev
 from falsifiers.harness.api.preregistration import Calibration, calibrate
 from falsifiers.harness.cli.run_options import add_run_arguments, planned_run
 from falsifiers.harness.exit_codes import NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.report.paths import require_report_paths
-from falsifiers.harness.report.plain_text import paragraph, table
-from falsifiers.harness.report.text import curves
+from falsifiers.harness.report.files import require_report_paths
+from falsifiers.harness.report.tables import paragraph, table
+from falsifiers.harness.report.text import curve_lines
 from law_core.checks.calibration import REHEARSALS
 
 
@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _lines(calibration: Calibration) -> Iterator[str]:
     pilot = calibration.pilot
     yield f"{calibration.name}: pilot on the throwaway seed {pilot.seed}, n = {pilot.n}, K = {pilot.k}"
-    yield from ["", *curves(pilot), ""]
+    yield from ["", *curve_lines(pilot), ""]
     rows = [
         (
             own.hurdle.gate,

@@ -3,10 +3,18 @@
 import argparse
 from pathlib import Path
 
-from falsifiers.harness.api.checking import check
-from falsifiers.harness.api.recorded.options import add_data_arguments, data_options
+from falsifiers.harness.api.checking import DATA_OPTIONS, check
 from falsifiers.harness.cli.run_options import add_run_arguments
-from falsifiers.harness.report.paths import require_report_paths
+from falsifiers.harness.report.files import require_report_paths
+from law_core.recorded.layout import USUAL_NAMES, column_option
+
+MEANINGS = {
+    "lam": "the spread",
+    "x_c": "the continuous variable",
+    "x_d": "the discrete variable",
+    "ensemble": "the ensemble that a row is a sub-unit of",
+    "group": "rows that share it are related, such as a subject's",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +26,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ledger", type=Path, metavar="F", help="use this ledger")
     add("--json", type=Path, metavar="F", help="write the report as JSON")
     add("--html", type=Path, metavar="F", help="write the report as one web page")
-    add_data_arguments(parser)
+    group = parser.add_argument_group(
+        "recorded data", "A table needs one of a group column, --group-rows and --independent-rows."
+    )
+    for part, meaning in MEANINGS.items():
+        group.add_argument(column_option(part), metavar="NAME", help=f"{meaning} (default: {USUAL_NAMES[part]})")
+    group.add_argument("--group-rows", type=int, metavar="N", help="each N consecutive rows at one λ are related")
+    group.add_argument("--independent-rows", action="store_true", default=None, help="no rows are related")
+    group.add_argument("--ignore", action="append", metavar="NAME", help="a column to leave out; may be repeated")
+    group.add_argument("--encoding", metavar="NAME", help="of a CSV or TSV file (default: utf-8)")
+    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where a file leaves it open")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -35,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         ledger=arguments.ledger,
         jobs=arguments.jobs,
         cache=not arguments.no_cache,
-        **data_options(arguments),
+        **{name: value for name in DATA_OPTIONS if (value := getattr(arguments, name)) is not None},
     )
     try:
         result.save(json=arguments.json, html=arguments.html)

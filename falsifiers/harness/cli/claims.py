@@ -6,7 +6,7 @@ from pathlib import Path
 from adversarial_substrates.ledger import CONSTRUCTED, Ledger
 from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.exit_codes import NOTHING_NEW
-from falsifiers.harness.report.plain_text import table
+from falsifiers.harness.report.tables import ClaimRow, standings, table
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,11 +17,13 @@ def run(args: Namespace) -> int:
     ledger = Ledger.find(Path.cwd(), args.ledger)
     ids = list(dict.fromkeys([*CLAIMS, *ledger.claim_ids]))
     rows = [
-        (claim_id, ledger.standing(claim_id), *((claim.module, claim.says) if claim else ("", "a claim of your own")))
+        ClaimRow(claim_id, ledger.standing(claim_id), falsifier=claim.module, says=claim.says)
+        if claim
+        else ClaimRow(claim_id, ledger.standing(claim_id), says="a claim of your own")
         for claim_id in ids
         for claim in [CLAIMS.get(claim_id)]
     ]
-    print(*table([("claim", "standing", "falsifier", "says"), *rows]), sep="\n")
+    print(*table(standings(rows, "standing", "falsifier", "says")), sep="\n")
     banked = [
         (
             claim_id,

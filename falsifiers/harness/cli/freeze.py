@@ -4,13 +4,13 @@ import argparse
 import shlex
 from pathlib import Path
 
+from falsifiers.harness.api.loading import file_of
 from falsifiers.harness.api.preregistration import freeze
-from falsifiers.harness.api.user_code import file_of
 from falsifiers.harness.cli.run_options import add_run_arguments, planned_run
 from falsifiers.harness.exit_codes import NOTHING_NEW
-from falsifiers.harness.report.paths import require_writable
-from falsifiers.harness.report.plain_text import paragraph, table
-from falsifiers.harness.report.text import half_life_text
+from falsifiers.harness.report.files import require_writable
+from falsifiers.harness.report.tables import paragraph, table
+from law_core.checks.prediction import half_life_text
 
 PROJECT_RECEIPT = "law-receipt.json"
 

@@ -25,13 +25,13 @@ from adversarial_substrates.hunt import (
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search.strategies import RANGES
 from falsifiers.harness.api.hunt_problems import problems_named
-from falsifiers.harness.api.user_code import file_of
+from falsifiers.harness.api.loading import file_of
 from falsifiers.harness.cli.hunt_progress import announce, progress
 from falsifiers.harness.exit_codes import FINDING, NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.report.files import write_report
+from falsifiers.harness.report.files import require_report_paths, require_writable, write_report
 from falsifiers.harness.report.hunt import hunt_report, hunt_summary, was_tested
-from falsifiers.harness.report.paths import as_argument, require_report_paths, require_writable
 from falsifiers.harness.report.schema import Report
+from falsifiers.harness.report.wording import as_argument
 from law_core._support import limits
 from law_core._support.errors import InvalidInput, finite_number, whole_number
 from law_core._support.store import digest, state_folder

@@ -11,7 +11,7 @@ from rich.live import Live
 from rich.text import Text
 
 from adversarial_substrates.hunt import HuntController, LogRow, distinct
-from falsifiers.harness.report.plain_text import table
+from falsifiers.harness.report.tables import ClaimRow, standings, table
 
 LOG_SECONDS = 10
 REDRAW_SECONDS = 0.25
@@ -58,10 +58,16 @@ def _news(row: LogRow, controller: HuntController) -> str | None:
 
 def _table(controller: HuntController) -> list[str]:
     rows = [
-        (claim_id, state.tally.examples, state.tally.in_scope, len(distinct(state.finds)), state.tally.failures.total())
+        ClaimRow(
+            claim_id,
+            tried=state.tally.examples,
+            in_scope=state.tally.in_scope,
+            mechanisms=len(distinct(state.finds)),
+            no_answer=state.tally.failures.total(),
+        )
         for claim_id, state in controller.states.items()
     ]
-    return table([("claim", "tried", "in scope", "mechanisms", "no answer"), *rows], right=(1, 2, 3, 4))
+    return table(standings(rows, "tried", "in_scope", "mechanisms", "no_answer"))
 
 
 def _status(controller: HuntController) -> str:

@@ -2,8 +2,8 @@
 
 import argparse
 
+from falsifiers.harness.api.loading import substrate_named
 from falsifiers.harness.api.planning import protocol_of
-from falsifiers.harness.api.targets import substrate_named
 from law_core.catalogue import BUILT_IN
 from law_core.model.protocol import FROZEN, Protocol
 from law_core.model.substrate import Substrate

@@ -20,6 +20,7 @@ from adversarial_substrates.search.shrinking import shrink
 from adversarial_substrates.search.strategies import specs_for
 from adversarial_substrates.spec import Spec
 from falsifiers.catalogue import CLAIMS
+from falsifiers.harness.expectations import expectation
 from falsifiers.harness.plugin.law_tests import LawTest, Violation, marks_for, parameters
 from falsifiers.harness.plugin.session import law_session
 from law_core._support.errors import InvalidInput
@@ -94,7 +95,11 @@ class SearchTest:
 
 def search_parameters(claims: Iterable[Claim], *parts: str, specs: SearchStrategy[Spec] | None = None) -> list[Any]:
     tests = [SearchTest(claim, specs_for(claim) if specs is None else specs) for claim in claims]
-    return [pytest.param(test, id=f"search-{test.check.subject}", marks=marks_for(test.check, parts)) for test in tests]
+    return [
+        pytest.param(test, id=f"search-{test.check.subject}", marks=marks_for(test.check, parts, expected))
+        for test in tests
+        for expected in [expectation(test.check, law_session().ledger)]
+    ]
 
 
 def _replay(claim: Claim, path: Path) -> Answer:

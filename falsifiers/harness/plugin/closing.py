@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from falsifiers.harness.expectations import Result, Status, is_undecided_gate
+from falsifiers.harness.expectations import RecordWithStatus, Status
 from falsifiers.harness.plugin import state
 from falsifiers.harness.plugin.law_modules import SUITE
 from falsifiers.harness.plugin.session import law_session
@@ -21,13 +21,14 @@ from law_core.claims import Outcome
 _FIRST_OUTCOMES = pytest.StashKey[list[Outcome]]()
 
 
-class Attached(Model):
+class LawAttachment(Model):
     """What a law test's report carries to the controller, which collects nothing itself."""
 
     records: Sequence[Record]
     module: str
     # How many law tests the worker saw, selected or not.
     defined: int
+    claim_id: str | None
     expected_because: str | None
     changed_on_rerun: bool
 
@@ -35,10 +36,11 @@ class Attached(Model):
 def attach(report: pytest.TestReport, item: pytest.Item, mark: pytest.Mark) -> None:
     stash = item.config.stash
     outcomes = [record.outcome for record in stash[state.OUTBOX]]
-    attached = Attached(
+    attached = LawAttachment(
         records=stash[state.OUTBOX],
         module=str(item.path),
         defined=len(stash[state.DEFINED]),
+        claim_id=mark.kwargs.get("claim_id"),
         expected_because=mark.kwargs.get("expected_because"),
         changed_on_rerun=bool(outcomes) and item.stash.setdefault(_FIRST_OUTCOMES, outcomes) != outcomes,
     )
@@ -49,12 +51,13 @@ def attach(report: pytest.TestReport, item: pytest.Item, mark: pytest.Mark) -> N
 
 def close(session: pytest.Session, reports: Sequence[pytest.TestReport], uncollected: Mapping[str, str]) -> list[str]:
     """Write the report files, turn a run that learnt nothing red, and return the summary's lines."""
-    carried = [(report, Attached(**report.law) if hasattr(report, "law") else None) for report in reports]
+    carried = [(report, LawAttachment(**report.law) if hasattr(report, "law") else None) for report in reports]
     results, lost = _sort_out(carried)
     lost |= uncollected
     modules = {Path(own.module).resolve() for _, own in carried if own}
     suite = any(module.parent == SUITE for module in modules)
-    unanswered = max((own.defined for _, own in carried if own), default=0) > len(results)
+    lost_claims = {own.claim_id for report, own in carried if own and report.nodeid in lost}
+    unrun = max((own.defined for _, own in carried if own), default=0) > len(results)
     # The tests of a module that was never read cannot be counted, and --lf reads only those that had a failure.
     unread = getattr(session.config.option, "lf", False) or (suite and not modules >= set(SUITE.glob("test_*.py")))
     if lost:
@@ -63,7 +66,9 @@ def close(session: pytest.Session, reports: Sequence[pytest.TestReport], uncolle
     try:
         law = law_session(session.config)
         answered = [result for (_, test), own in results.items() if test not in lost for result in own]
-        report = assemble(answered, law.ledger, suite=suite, lost=lost, unanswered=unanswered or unread)
+        report = assemble(
+            answered, law.ledger, suite=suite, lost=lost, lost_claims=lost_claims, partial=unrun or unread
+        )
         lines = summary(report, suite=suite) if reports or lost else ["No law test ran."]
         if report.cached_fits:
             lines.insert(-1, f"{report.cached_fits} probe fits came from the cache; --law-no-cache refits them.")
@@ -80,10 +85,10 @@ def _fail(session: pytest.Session, code: pytest.ExitCode) -> None:
 
 
 def _sort_out(
-    carried: Sequence[tuple[pytest.TestReport, Attached | None]],
-) -> tuple[dict[tuple[str, str], list[Result]], dict[str, str]]:
+    carried: Sequence[tuple[pytest.TestReport, LawAttachment | None]],
+) -> tuple[dict[tuple[str, str], list[RecordWithStatus]], dict[str, str]]:
     """The results by module and node id, and by node id why a test gave none."""
-    results: dict[tuple[str, str], list[Result]] = {}
+    results: dict[tuple[str, str], list[RecordWithStatus]] = {}
     lost: dict[str, str] = {}
     for report, own in carried:
         if str(report.outcome) == "rerun":
@@ -97,14 +102,14 @@ def _sort_out(
             reason = own.expected_because or getattr(report, "wasxfail", None)
             status: Status = "failed" if report.failed else "xfailed" if report.skipped else "passed"
             results[own.module, report.nodeid] = [
-                Result(record=one, status=status, reason=reason) for one in own.records
+                RecordWithStatus(record=one, status=status, reason=reason) for one in own.records
             ]
     return results, lost
 
 
-def _why_lost(report: pytest.TestReport, own: Attached) -> str | None:
+def _why_lost(report: pytest.TestReport, own: LawAttachment) -> str | None:
     violated = any(record.outcome == "violated" for record in own.records)
-    undecided = any(is_undecided_gate(record.kind, record.outcome) for record in own.records)
+    undecided = any(record.is_unanswered for record in own.records)
     if own.changed_on_rerun:
         return "its outcome changed when it was run again"
     if report.skipped and not ((violated or undecided) and hasattr(report, "wasxfail")):

@@ -6,7 +6,7 @@ from typing import Any
 
 import pytest
 
-from falsifiers.harness.expectations import Expectation, expectation, is_undecided_gate, undecided_message
+from falsifiers.harness.expectations import Expectation, expectation, undecided_message
 from falsifiers.harness.plugin.session import LawSession, law_session
 from falsifiers.harness.plugin.state import MARKER
 from law_core._support.errors import InvalidInput
@@ -39,17 +39,16 @@ class LawTest:
         self.session.publish(record)
         if record.outcome == "violated":
             raise Violation(f"{record.subject}, {record.key}: {record.evidence}")
-        if is_undecided_gate(record.kind, record.outcome):
+        if record.is_unanswered:
             message = undecided_message(record.key, record.evidence, self.expected.reason if self.expected else None)
             raise UndecidedGate(f"{record.subject}, {message}")
         return record
 
 
-def marks_for(
-    check: Check, parts: Iterable[str], declared: Mapping[str, str] | None = None
-) -> list[pytest.MarkDecorator]:
-    expected = expectation(check, law_session().ledger, declared)
-    law_test = getattr(pytest.mark, MARKER)(stage=check.stage, expected_because=expected.reason if expected else None)
+def marks_for(check: Check, parts: Iterable[str], expected: Expectation | None) -> list[pytest.MarkDecorator]:
+    law_test = getattr(pytest.mark, MARKER)(
+        stage=check.stage, claim_id=check.claim_id, expected_because=expected.reason if expected else None
+    )
     marks = [law_test, *(getattr(pytest.mark, part) for part in parts)]
     if expected:
         absorbed = tuple(Violation if outcome == "violated" else UndecidedGate for outcome in expected.covers)
@@ -62,11 +61,12 @@ def parameters(checks: Iterable[Check], *parts: str, declared: Mapping[str, str]
     session = law_session()
     return [
         pytest.param(
-            LawTest(check, session, expectation(check, session.ledger, declared)),
+            LawTest(check, session, expected),
             id=f"{check.subject}-{check.key}",
-            marks=marks_for(check, parts, declared),
+            marks=marks_for(check, parts, expected),
         )
         for check in checks
+        for expected in [expectation(check, session.ledger, declared)]
     ]
 
 

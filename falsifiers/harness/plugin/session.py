@@ -8,7 +8,7 @@ import pytest
 
 from adversarial_substrates.ledger import Ledger
 from falsifiers.harness.plugin import state
-from falsifiers.harness.report.paths import require_report_paths
+from falsifiers.harness.report.files import require_report_paths
 from law_core._support import limits
 from law_core._support.errors import InvalidInput, whole_number
 from law_core._support.store import Store, state_folder

@@ -1,37 +1,61 @@
-"""The report, computed from test outcomes and from nothing else."""
+"""The report, computed from the records of checks and from nothing else.
+
+Records are grouped by substrate and by claim. A substrate's cells give its curves, and its voids and gates go through
+the verdict tree, once for each reader. A verdict or a standing for which any record is missing is `incomplete`.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from typing import Any
 
 from adversarial_substrates.ledger import Ledger
+from adversarial_substrates.search.bounded import COUNTS
 from falsifiers.catalogue import CLAIMS
-from falsifiers.harness.expectations import Result
-from falsifiers.harness.report.claims import claim_report
-from falsifiers.harness.report.schema import CheckReport, PortfolioRow, Report, Verdicts
-from falsifiers.harness.report.substrates import substrate_report
-from law_core import verdicts
+from falsifiers.harness.expectations import RecordWithStatus
+from falsifiers.harness.report.schema import (
+    CheckReport,
+    ClaimReport,
+    FamilyCurve,
+    FrozenCurves,
+    IdealCurves,
+    PortfolioRow,
+    Report,
+    SubstrateReport,
+    Verdicts,
+)
+from law_core import gates, verdicts
 from law_core.catalogue import BUILT_IN
-from law_core.checks.records import Kind, Record, leg_of
-from law_core.model.substrate import Substrate
+from law_core.checks import audits
+from law_core.checks.prediction import deviations
+from law_core.checks.records import About, Kind, MeasuredBy, Record, leg_of
+from law_core.model.substrate import Substrate, Variable
 from law_core.paper.slate import PHYSICAL, SYNTHETIC
-from law_core.readers import ReaderName
+from law_core.readers import Interval, ReaderName
 from law_core.readers.frozen.reader import Scores, library_versions
+
+# See SubstrateReport.
+FILED_UNDER: dict[MeasuredBy, ReaderName] = {"frozen": "frozen", "ideal": "ideal", "recorded": "ideal"}
 
 
 def assemble(
-    results: Sequence[Result],
+    results: Sequence[RecordWithStatus],
     ledger: Ledger,
     *,
     suite: bool = False,
     lost: Mapping[str, str] | None = None,
-    unanswered: int = 0,
+    lost_claims: Container[str | None] = (),
+    partial: bool = False,
 ) -> Report:
-    """`suite` says that these are the package's own law tests, which owe all four verdicts and every claim."""
+    """`suite` says that these are the package's own law tests, which owe all four verdicts and every claim.
+
+    `lost` says by test why it gave no answer, and `lost_claims` are the claims that those tests were about. `partial`
+    says that some law tests were not run at all.
+    """
     lost = lost or {}
     # Workers answer in any order, and the report must not show it.
     results = sorted(results, key=_place)
     by_substrate: dict[str, list[Record]] = defaultdict(list)
-    by_claim: dict[str, list[Result]] = {claim_id: [] for claim_id in CLAIMS if suite}
+    by_claim: dict[str, list[RecordWithStatus]] = {claim_id: [] for claim_id in CLAIMS if suite}
     for result in results:
         if result.record.about:
             by_substrate[result.record.subject].append(result.record)
@@ -42,7 +66,7 @@ def assemble(
         name: substrate_report(records[0].about, records) for name, records in by_substrate.items() if records[0].about
     }
     claims = {
-        claim_id: claim_report(claim_id, own, ledger, lost_tests=any(claim_id in test for test in lost))
+        claim_id: _claim_report(claim_id, own, ledger, lost_tests=claim_id in lost_claims)
         for claim_id, own in by_claim.items()
     }
     tree = _slate_verdicts(by_substrate) if suite else Verdicts()
@@ -51,7 +75,7 @@ def assemble(
         parts += [*tree.model_dump().values(), *(claim.standing for claim in claims.values())]
     checks = [
         CheckReport(
-            **result.record.model_dump(include={"kind", "subject", "outcome", "evidence"}),
+            **result.record.model_dump(include={"kind", "subject", "reader", "name", "lam", "outcome", "evidence"}),
             key=result.record.key,
             status=result.status,
             expected_because=result.reason,
@@ -59,9 +83,10 @@ def assemble(
         )
         for result in results
     ]
-    missing = lost or unanswered or any(check.is_unanswered for check in checks)
+    missing = lost or partial or any(check.is_unanswered for check in checks)
     return Report(
         complete=bool(results) and not missing and verdicts.INCOMPLETE not in parts,
+        status=verdicts.RECORDED_STATUS if any(own.recorded for own in substrates.values()) else verdicts.STATUS,
         verdicts=tree,
         substrates=substrates,
         claims=claims,
@@ -78,7 +103,7 @@ def assemble(
     )
 
 
-def _place(result: Result) -> tuple[object, ...]:
+def _place(result: RecordWithStatus) -> tuple[object, ...]:
     record, known = result.record, [*BUILT_IN, *CLAIMS]
     subject, name = (known.index(text) if text in known else len(known) for text in (record.subject, record.name))
     return subject, record.subject, record.kind, name, record.name, record.reader or "", record.lam or 0.0
@@ -97,7 +122,7 @@ def _slate_verdicts(records: Mapping[str, Sequence[Record]]) -> Verdicts:
     )
 
 
-def _portfolio_rows(results: Sequence[Result], kind: Kind) -> list[PortfolioRow]:
+def _portfolio_rows(results: Sequence[RecordWithStatus], kind: Kind) -> list[PortfolioRow]:
     return [
         PortfolioRow(
             name=record.subject,
@@ -108,3 +133,101 @@ def _portfolio_rows(results: Sequence[Result], kind: Kind) -> list[PortfolioRow]
         for record in (result.record for result in results)
         if record.kind == kind
     ]
+
+
+def _claim_report(
+    claim_id: str, results: Sequence[RecordWithStatus], ledger: Ledger, *, lost_tests: bool
+) -> ClaimReport:
+    """A claim is refuted by a violation in this run, and stands only if a search ran and found none."""
+    records = [result.record for result in results]
+    search = next((record for record in records if record.kind == "search"), None)
+    counts: Any = search.data if search else {}
+    violations = [record for record in records if record.outcome == "violated"]
+    replays = [record for record in records if record.kind == "replay"]
+    wordings = [record.data["says"] for record in records if "says" in record.data]
+    recorded = ledger.standing(claim_id)
+    survived = search and search.outcome == "holds" and len(replays) == len(ledger.banked(claim_id)) and not lost_tests
+
+    news = None
+    if violations and recorded == "stands":
+        news = "NEW COUNTEREXAMPLE"
+    elif any(result.status == "failed" and result.record.outcome != "violated" for result in results):
+        news = "TOO FEW IN SCOPE" if search and search.outcome == "undecided" else "A RECORDED FAILURE IS GONE"
+    return ClaimReport(
+        says=str(wordings[0]) if wordings else CLAIMS[claim_id].says if claim_id in CLAIMS else "",
+        standing="refuted" if violations else "stands" if survived else "incomplete",
+        **{name: counts.get(name, 0) for name in COUNTS},
+        counterexamples=[str(record.data["spec"]) for record in violations if "spec" in record.data],
+        news=news,
+    )
+
+
+def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport:
+    scores = [Scores.model_validate(data) for data in _cells(about, records, "frozen")]
+    brackets = _cells(about, records, "ideal") or _cells(about, records, "recorded")
+    best = {variable: [cell.best(variable) for cell in scores] for variable in about.variables if scores}
+    bands = {variable: [Interval(*cell[variable]) for cell in brackets] for variable in about.variables if brackets}
+    sweeps: list[Any] = [record.data for record in records if record.kind == "audit" and record.data]
+    notes = [
+        *about.notes,
+        *(record.evidence for record in records if record.name == "void_size_floor" and record.truth),
+        *(sweep["flag"] for sweep in sweeps[:1]),
+        *(
+            audits.weak_probe_flag(variable, about.lambdas, best[variable], bands[variable])
+            for variable in best
+            if bands
+        ),
+    ]
+    samples: dict[float | None, Any] = {r.lam: r.data["sample"] for r in records if "sample" in r.data}
+    tripped = {record.name for record in records if record.kind == "void" and record.truth is False}
+    return SubstrateReport(
+        **about.model_dump(include={"description", "formula", "lambdas", "n", "k", "noise", "seed", "recorded"}),
+        exploratory=about.prediction is None,
+        verdicts={
+            FILED_UNDER[reader]: verdicts.single(leg) if (leg := leg_of(records, reader)) else verdicts.INCOMPLETE
+            for reader in about.plan
+        },
+        voids=[void for void in verdicts.VOIDS if void in tripped],
+        gates={
+            FILED_UNDER[reader]: {
+                record.gate: record.outcome for record in records if record.kind == "gate" and record.reader == reader
+            }
+            for reader in about.plan
+        },
+        frozen=_frozen_curves(about.lambdas, scores, best) if best else None,
+        ideal=IdealCurves(cont=bands.get("cont"), disc=bands.get("disc")) if bands else None,
+        claims={record.name: record.outcome for record in records if record.kind == "claim"},
+        deviations=deviations(about.prediction or {}, about.lambdas, best),
+        recovery_against_k=sweeps[0]["sweep"] if sweeps else {},
+        notes=[note for note in notes if note],
+        shadows=list(samples.values()),
+    )
+
+
+def _cells(about: About, records: Sequence[Record], reader: MeasuredBy) -> list[Any]:
+    """The cells' data in grid order, or nothing if any is missing."""
+    by_lam = {
+        record.lam: record.data["figures"] for record in records if record.kind == "cell" and record.reader == reader
+    }
+    return [by_lam[lam] for lam in about.lambdas] if set(about.lambdas) <= set(by_lam) else []
+
+
+def _frozen_curves(
+    lambdas: Sequence[float], scores: Sequence[Scores], best: Mapping[Variable, list[float]]
+) -> FrozenCurves:
+    return FrozenCurves(
+        cont=best.get("cont"),
+        disc=best.get("disc"),
+        families={
+            variable: {
+                family: FamilyCurve(
+                    scores=[cell.fits[variable][family].score for cell in scores],
+                    converged=[cell.fits[variable][family].converged for cell in scores],
+                )
+                for family in families
+            }
+            for variable, families in scores[0].fits.items()
+        },
+        half_lives={variable: gates.half_life(lambdas, curve) for variable, curve in best.items()},
+        crossover=gates.crossover_statistic(lambdas, best["cont"], best["disc"]) if len(best) == 2 else None,
+    )

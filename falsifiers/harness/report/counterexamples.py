@@ -13,8 +13,8 @@ from adversarial_substrates.spec import Spec
 from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.report import plots
 from falsifiers.harness.report.images import figure_uri
-from falsifiers.harness.report.paths import as_argument
 from falsifiers.harness.report.schema import Report
+from falsifiers.harness.report.wording import as_argument
 from law_core._support.errors import InvalidInput
 from law_core._support.streams import spawned
 from law_core.model.protocol import FROZEN

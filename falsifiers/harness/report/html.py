@@ -1,24 +1,25 @@
 """The report as one web page, with no script and nothing to fetch."""
 
 from collections import defaultdict
-from functools import partial
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from falsifiers.catalogue import CLAIMS
-from falsifiers.harness.report import images, plots, wording
+from falsifiers.harness.report import images, plots, tables, wording
 from falsifiers.harness.report.counterexamples import counterexamples_of
-from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
+from falsifiers.harness.report.schema import CheckReport, Report, Verdicts
 from law_core import thresholds
 from law_core.catalogue import BUILT_IN
 from law_core.paper.slate import PHYSICAL, SYNTHETIC
-from law_core.readers import READERS, ReaderName
-from law_core.recorded.result import RecordedResult
-from law_core.verdicts import INCOMPLETE
+from law_core.readers import ReaderName
 
 # The kinds of check whose subject is a substrate. A claim or a control may share a substrate's name.
 ABOUT_A_SUBSTRATE = ("cell", "void", "gate", "claim", "audit")
+SLATES = {
+    "synthetic": ("The synthetic legs, S0 and S1", SYNTHETIC),
+    "physical": ("The physical legs, a simulated ice halo", PHYSICAL),
+}
 
 
 class SlateRow(NamedTuple):
@@ -36,12 +37,11 @@ def render(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(g="{:g}".format, thousands="{:,}".format, check_name=partial(wording.check_name, report))
+    environment.filters.update(g="{:g}".format, thousands="{:,}".format)
     environment.globals.update(
         wording=wording,
         thresholds=thresholds,
-        curve_columns=_curve_columns,
-        READERS=READERS,
+        tables=tables,
         BUILT_IN_SUBSTRATES=BUILT_IN,
         BUILT_IN_CLAIMS=CLAIMS,
         REPAIRS=[claim.id for claim in CLAIMS.values() if claim.repair],
@@ -71,7 +71,7 @@ def render(report: Report) -> str:
         learning={
             name: images.figure_uri(plots.learning_figure, substrate.recorded)
             for name, substrate in substrates.items()
-            if isinstance(substrate.recorded, RecordedResult)
+            if substrate.recorded
         },
         shadows={name: images.shadow_uris(substrate.shadows) for name, substrate in substrates.items()},
         counterexamples={
@@ -89,34 +89,13 @@ def _has_own_section(check: CheckReport) -> bool:
 
 def _slate(report: Report) -> list[SlateRow]:
     """Nothing, unless the run gave at least one of the four verdicts on the paper's slate."""
-    tree, rows = report.verdicts, []
-    if set(tree.model_dump().values()) == {INCOMPLETE}:
+    if report.verdicts == Verdicts():
         return []
-    for title, legs, frozen, ideal in (
-        ("The synthetic legs, S0 and S1", SYNTHETIC, tree.synthetic, tree.synthetic_ideal),
-        ("The physical legs, a simulated ice halo", PHYSICAL, tree.physical, tree.physical_ideal),
-    ):
+    rows = []
+    for slate, verdicts in report.verdicts.by_slate.items():
+        title, legs = SLATES[slate]
         names = [leg.name for leg in legs]
         gates = [check for check in report.checks if check.kind == "gate" and check.subject in names]
-        unpassed = {_gate_of(check) for check in gates if check.outcome != "holds"}
-        turning_points = [check for check in gates if _gate_of(check) in unpassed]
-        rows.append(SlateRow(title, {"frozen": frozen, "ideal": ideal}, turning_points))
+        unpassed = {(check.subject, check.name) for check in gates if check.outcome != "holds"}
+        rows.append(SlateRow(title, verdicts, [check for check in gates if (check.subject, check.name) in unpassed]))
     return rows
-
-
-def _gate_of(check: CheckReport) -> tuple[str, str]:
-    return check.subject, check.key.partition("-")[2]
-
-
-def _curve_columns(substrate: SubstrateReport) -> dict[str, list[str]]:
-    """The plotted figures, and each probe family's own, under their headings."""
-    columns = {}
-    for variable in plots.COLOURS:
-        if substrate.frozen and (scores := getattr(substrate.frozen, variable)):
-            columns[f"{variable}, probes"] = [f"{score:.3f}" for score in scores]
-            for name, family in substrate.frozen.families.get(variable, {}).items():
-                fits = zip(family.scores, family.converged, strict=True)
-                columns[f"{variable}, {name}"] = [f"{score:.3f}{'' if done else '†'}" for score, done in fits]
-        if brackets := getattr(substrate.ideal, variable, None):
-            columns[f"{variable}, ideal"] = list(map(str, brackets))
-    return columns

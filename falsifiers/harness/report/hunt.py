@@ -19,10 +19,16 @@ from adversarial_substrates.hunt import (
 )
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search.bounded import COUNTS, LEAST_IN_SCOPE
-from falsifiers.harness.report.hunt_schema import ExampleReport, HuntReport, MechanismReport, UnguidedRate
-from falsifiers.harness.report.paths import as_argument
-from falsifiers.harness.report.plain_text import table
-from falsifiers.harness.report.schema import ClaimReport, Report
+from falsifiers.harness.report.schema import (
+    ClaimReport,
+    ExampleReport,
+    HuntReport,
+    MechanismReport,
+    Report,
+    UnguidedRate,
+)
+from falsifiers.harness.report.tables import ClaimRow, standings, table
+from falsifiers.harness.report.wording import as_argument
 from law_core._support.errors import InvalidInput
 from law_core.readers.frozen.reader import library_versions
 
@@ -126,9 +132,9 @@ def hunt_summary(report: Report, names: Mapping[str, str], ledger: Ledger, optio
             counts = ", ".join(f"{count} {failure}" for failure, count in hunt.failures.items() if count)
             yield f"  no answer: {counts}. The first: {hunt.first_failure.evidence} ({hunt.first_failure.spec})"
         note = claim.news or ("already in the ledger" if ledger.standing(claim_id) == "refuted" else "")
-        rows.append((claim_id, claim.standing, claim.examples, claim.in_scope, len(hunt.mechanisms), note))
+        rows.append(ClaimRow.of(claim_id, claim)._replace(news=note))
     yield ""
-    yield from table([("claim", "standing", "tried", "in scope", "mechanisms", ""), *rows], right=(2, 3, 4))
+    yield from table(standings(rows, "standing", "tried", "in_scope", "mechanisms", "news"))
 
 
 def _mechanism_lines(hunt: HuntReport) -> Iterator[str]:

@@ -5,10 +5,13 @@ import io
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 
 from falsifiers.harness.exit_codes import NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.report.schema import Report, Verdicts
+from falsifiers.harness.report.tables import ClaimRow, slate_verdicts, standings
+from falsifiers.harness.report.wording import READER_NAMES
 from law_core._support.errors import InvalidInput
 
 # GitHub drops a summary of over 1 MiB.
@@ -19,7 +22,7 @@ LONGEST_TEXT = 600
 def _lines(report: Report) -> Iterator[str]:
     news = [
         *(f"{claim_id}: {claim.news}" for claim_id, claim in report.claims.items() if claim.news),
-        *(f"{check.subject}, {check.key}: {check.evidence}" for check in report.findings),
+        *(f"{check.subject}, {check.label}: {check.evidence}" for check in report.findings),
     ]
     unanswered = [f"no answer from {source}: {why}" for source, why in report.unanswered]
     if news:
@@ -33,39 +36,32 @@ def _lines(report: Report) -> Iterator[str]:
     else:
         yield "## shadowlaw: incomplete\n\nPart of the run is missing. What ran agrees with the ledger."
     if (tree := report.verdicts) != Verdicts():
-        slates = [("synthetic", tree.synthetic, tree.synthetic_ideal), ("physical", tree.physical, tree.physical_ideal)]
-        yield from _table(("verdict", "the paper's probes", "the ideal reader"), slates)
+        yield from _table(*slate_verdicts(tree))
         yield f"\n{_text(report.status)}"
     # News goes first, so that a long table is not cut off before it.
     claims = sorted(report.claims.items(), key=lambda item: not item[1].news)
     hunts = [(claim_id, claim.hunt) for claim_id, claim in claims if claim.hunt]
-    yield from _table(
-        ("claim", "standing", "tried", "in scope", "undecided"),
-        [(claim_id, claim.standing, claim.examples, claim.in_scope, claim.undecided) for claim_id, claim in claims],
-    )
+    yield from _table(*standings(starmap(ClaimRow.of, claims), "standing", "tried", "in_scope", "undecided"))
     yield from _table(
         ("claim", "no answer", "the first"),
-        [
-            (claim_id, sum(hunt.failures.values()), hunt.first_failure.evidence)
-            for claim_id, hunt in hunts
+        *(
+            (name, sum(hunt.failures.values()), hunt.first_failure.evidence)
+            for name, hunt in hunts
             if hunt.first_failure
-        ],
+        ),
     )
     yield from _table(
         ("claim", "mechanism", "spec"),
-        [(claim_id, found.mechanism, found.spec or "") for claim_id, hunt in hunts for found in hunt.mechanisms],
+        *((claim_id, found.mechanism, found.spec or "") for claim_id, hunt in hunts for found in hunt.mechanisms),
     )
+    substrates = report.substrates
+    readers = [by for by in READER_NAMES if any(by in own.verdicts_given for own in substrates.values())]
     yield from _table(
-        ("substrate", "the paper's probes", "the ideal reader", "voids"),
-        [
-            (
-                name,
-                substrate.verdicts.get("frozen", ""),
-                substrate.verdicts.get("ideal", ""),
-                ", ".join(substrate.voids),
-            )
-            for name, substrate in report.substrates.items()
-        ],
+        ("substrate", *(READER_NAMES[by].lower() for by in readers), "voids"),
+        *(
+            (name, *(own.verdicts_given.get(by, "") for by in readers), ", ".join(own.voids))
+            for name, own in substrates.items()
+        ),
     )
 
 
@@ -74,9 +70,9 @@ def _list(items: Sequence[str]) -> Iterator[str]:
     yield from _rest(len(items))
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Iterator[str]:
+def _table(header: Sequence[object], *rows: Sequence[object]) -> Iterator[str]:
     if rows:
-        yield f"\n| {' | '.join(header)} |\n|{' --- |' * len(header)}"
+        yield f"\n| {' | '.join(map(str, header))} |\n|{' --- |' * len(header)}"
         yield from (f"| {' | '.join(map(_text, row))} |" for row in rows[:MOST_LISTED])
         yield from _rest(len(rows))
 

@@ -1,20 +1,64 @@
-"""The JSON report. docs/formats.md describes each field."""
+"""The JSON report. docs/formats.md describes each field, and docs/hunting.md those that only a hunt has."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from falsifiers.harness.expectations import Status, is_undecided_gate, undecided_message
-from falsifiers.harness.report.hunt_schema import HuntReport
+from falsifiers.harness.expectations import Status, undecided_message
 from law_core import verdicts
 from law_core._support.documents import Document, Model
-from law_core.checks.records import Kind
+from law_core.checks.records import Kind, MeasuredBy, check_key, is_undecided_gate
 from law_core.claims import Outcome
 from law_core.model.cell_facts import ShadowSample
 from law_core.model.substrate import Variable
-from law_core.readers import Interval, ReaderName
+from law_core.readers import READERS, Interval, ReaderName
 from law_core.recorded.result import RecordedResult
+
+_FIRST_KEYS = re.compile(r"(?:(frozen|ideal)-)?([a-z_]+)(?:-(\d+(?:\.\d+)?))?")
+
+
+class ExampleReport(Model):
+    # None where the file could not be written; the log has the spec.
+    spec: str | None
+    substrate: str
+    formula: str
+    outcome: str
+    # The conclusion's, since a search keeps to the edge of the premise on purpose.
+    margin: float | None
+    evidence: str
+
+
+class MechanismReport(ExampleReport):
+    mechanism: str
+    shrunk: bool
+    # Further candidates with the same traits. Most were screened only.
+    alike: int
+
+
+class UnguidedRate(Model):
+    draws: int
+    # As screened.
+    violations: int
+    # Undecided, crashed, hung or NaN.
+    unknown: int
+    confidence: float
+    at_most: float
+    at_most_if_unknown_violate: float
+
+
+class HuntReport(Model):
+    seed: int
+    mechanisms: Sequence[MechanismReport]
+    closest_calls: Sequence[ExampleReport]
+    unguided: UnguidedRate
+    # Distinct substrates on which the claim was shown to hold, counted no further than it needs to stand.
+    held: int
+    # Candidates that have no confirmation either way.
+    unsettled: int
+    failures: Mapping[str, int]
+    first_failure: ExampleReport | None
 
 
 class Verdicts(Model):
@@ -23,8 +67,15 @@ class Verdicts(Model):
     synthetic_ideal: str = verdicts.INCOMPLETE
     physical_ideal: str = verdicts.INCOMPLETE
 
+    @property
+    def by_slate(self) -> dict[str, dict[ReaderName, str]]:
+        return {
+            "synthetic": {"frozen": self.synthetic, "ideal": self.synthetic_ideal},
+            "physical": {"frozen": self.physical, "ideal": self.physical_ideal},
+        }
 
-class Family(Model):
+
+class FamilyCurve(Model):
     scores: Sequence[float]
     converged: Sequence[bool]
 
@@ -32,7 +83,7 @@ class Family(Model):
 class FrozenCurves(Model):
     cont: Sequence[float] | None = None
     disc: Sequence[float] | None = None
-    families: Mapping[Variable, Mapping[str, Family]] = {}
+    families: Mapping[Variable, Mapping[str, FamilyCurve]] = {}
     # None is censored.
     half_lives: Mapping[Variable, float | None] = {}
     crossover: str | None = None
@@ -44,6 +95,11 @@ class IdealCurves(Model):
 
 
 class SubstrateReport(Model):
+    """`verdicts`, `gates` and the curves are filed by whom they are about: the probes, or the best possible reader.
+
+    A table's lower bounds hold for the best possible reader, so they and their verdict stand under `ideal`.
+    """
+
     description: str = ""
     formula: str = ""
     lambdas: Sequence[float] = Field(min_length=1)
@@ -65,6 +121,11 @@ class SubstrateReport(Model):
     shadows: Sequence[ShadowSample] = ()
     # What only recorded data has: its estimators, learning curve, null and detection limit.
     recorded: RecordedResult | None = None
+
+    @property
+    def verdicts_given(self) -> dict[MeasuredBy, str]:
+        """The verdicts, by who measured."""
+        return {"recorded" if self.recorded else by: self.verdicts[by] for by in READERS if by in self.verdicts}
 
     @model_validator(mode="after")
     def _curves_span_the_grid(self) -> Self:
@@ -107,6 +168,10 @@ class CheckReport(Model):
     kind: Kind
     subject: str
     key: str
+    # What the key is made of.
+    reader: MeasuredBy | None = None
+    name: str = ""
+    lam: float | None = None
     outcome: Outcome
     status: Status
     evidence: str
@@ -116,12 +181,19 @@ class CheckReport(Model):
     measured: str | None = None
 
     @property
+    def label(self) -> str:
+        """The key as it is spelt today, whichever release stored it."""
+        return check_key(self.name or self.key, self.reader, self.lam)
+
+    @property
     def is_unanswered(self) -> bool:
         """An undecided gate that nothing excuses. It fails the run, and is no finding."""
         return self.status == "failed" and is_undecided_gate(self.kind, self.outcome)
 
 
 class Report(Document):
+    """The results of one run of pytest, `check` or `hunt`. Its attributes are the keys of the JSON report."""
+
     kind_of_file: ClassVar[str] = "report"
 
     version: int = Field(default=1, alias="schema")
@@ -156,5 +228,18 @@ class Report(Document):
         too_small = [(name, own.statements[variable]) for name, own in tables.items() for variable in own.groups_needed]
         return [*gates, *too_small, *self.lost.items()]
 
-    def to_json(self) -> str:
-        return self.model_dump_json(indent=2, by_alias=True) + "\n"
+    @classmethod
+    def parse(cls, data: object, where: str) -> Self:
+        report = super().parse(data, where)
+        return report.model_copy(update={"checks": [_with_fields(check, report) for check in report.checks]})
+
+
+def _with_fields(check: CheckReport, report: Report) -> CheckReport:
+    """The first release stored a check's reader, name and λ only in its key, and a table's as the ideal reader's."""
+    if check.name:
+        return check
+    parts = _FIRST_KEYS.fullmatch(check.key) if check.kind in ("cell", "void", "gate", "audit") else None
+    reader, name, lam = parts.groups() if parts else (None, check.key, None)
+    if reader and (substrate := report.substrates.get(check.subject)) and substrate.recorded:
+        reader, name = "recorded", "fades" if name == "resists" else name
+    return check.model_copy(update={"reader": reader, "name": name, "lam": lam and float(lam)})

@@ -1,9 +1,10 @@
 """The closing summary of a pytest run, on one screen."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 
-from falsifiers.harness.report.plain_text import paragraph, table
 from falsifiers.harness.report.schema import ClaimReport, PortfolioRow, Report, SubstrateReport
+from falsifiers.harness.report.tables import ClaimRow, paragraph, slate_verdicts, standings, table
 from law_core.catalogue import BUILT_IN
 from law_core.paper.slate import SLATE
 from law_core.verdicts import INCOMPLETE
@@ -25,12 +26,7 @@ def summary(report: Report, *, suite: bool) -> list[str]:
 
 
 def _slate(report: Report) -> Iterator[str]:
-    tree = report.verdicts
-    rows = [
-        ("", "the paper's probes", "the ideal reader", ""),
-        ("synthetic", tree.synthetic, tree.synthetic_ideal, ""),
-        ("physical", tree.physical, tree.physical_ideal, ""),
-    ]
+    rows = [(*row, "") for row in slate_verdicts(report.verdicts)]
     legs = {leg.name: report.substrates[leg.name] for leg in SLATE if leg.x_c and leg.name in report.substrates}
     rows += [
         (f"{name} cont({leg.lambdas[-1]:g})", *_last_cont(leg), _audit(leg))
@@ -41,7 +37,7 @@ def _slate(report: Report) -> Iterator[str]:
     if deviations := [f"{name} {deviation}" for name, leg in legs.items() for deviation in leg.deviations]:
         yield from paragraph(f"Off the paper's predictions: {'; '.join(deviations)}.")
     for check in report.checks:
-        if check.subject in legs and (check.key, check.outcome) == ("void_size_floor", "holds"):
+        if check.subject in legs and (check.name, check.outcome) == ("void_size_floor", "holds"):
             yield f"{check.subject}: {check.evidence}."
     yield report.status
 
@@ -73,17 +69,9 @@ def _claims(claims: Mapping[str, ClaimReport]) -> Iterator[str]:
     if all(claim.standing == INCOMPLETE and not claim.examples for claim in claims.values()):
         yield f"Claims: {INCOMPLETE}, since none was searched."
         return
-    rows = [
-        (claim_id, claim.standing, *(_counts(claim) if claim.examples else "----"), claim.news or "")
-        for claim_id, claim in claims.items()
-    ]
+    rows = starmap(ClaimRow.of, claims.items())
     yield ""
-    header = ("claim", "standing", "tried", "in scope", "undecided", "scope unclear", "")
-    yield from table([header, *rows], right=(2, 3, 4, 5))
-
-
-def _counts(claim: ClaimReport) -> tuple[int, ...]:
-    return claim.examples, claim.in_scope, claim.undecided, claim.scope_unclear
+    yield from table(standings(rows, "standing", "tried", "in_scope", "undecided", "scope_unclear", "news"))
 
 
 def _portfolio(title: str, rows: Sequence[PortfolioRow]) -> Iterator[str]:

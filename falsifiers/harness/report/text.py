@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from falsifiers.harness.report.plain_text import paragraph, table
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
+from falsifiers.harness.report.tables import curves, paragraph, readouts, table
 from falsifiers.harness.report.wording import READER_NAMES
-from law_core.readers import Interval
-
-
-def half_life_text(lam: float | None) -> str:
-    return "censored" if lam is None else f"{lam:g}"
+from law_core.checks.prediction import half_life_text
+from law_core.recorded.result import RecordedResult
 
 
 def substrate_lines(report: Report) -> Iterator[str]:
@@ -17,16 +14,23 @@ def substrate_lines(report: Report) -> Iterator[str]:
         checks = [check for check in report.checks if check.subject == name]
         sections = [
             _heading(name, substrate),
-            curves(substrate),
+            *(_estimates(substrate.recorded) if substrate.recorded else [curve_lines(substrate)]),
             _outcomes("void gate", [c for c in checks if c.kind == "void" and _is_news(c)]),
             _outcomes("figure", [c for c in checks if c.kind == "cell" and _is_news(c)]),
             _outcomes("gate", [c for c in checks if c.kind == "gate"]),
             _outcomes("claim", [c for c in checks if c.kind == "claim"]),
             _remarks(substrate),
-            table([(f"verdict by {READER_NAMES[by].lower()}", verdict) for by, verdict in substrate.verdicts.items()]),
+            table(
+                [
+                    (f"verdict by {READER_NAMES[by].lower()}", verdict)
+                    for by, verdict in substrate.verdicts_given.items()
+                ]
+            ),
         ]
         for lines in filter(None, map(list, sections)):
             yield from [*lines, ""]
+        if substrate.recorded:
+            yield report.status
     if report.cached_fits:
         yield f"{report.cached_fits} probe fits came from the cache; --no-cache (or cache=False) refits them."
 
@@ -37,25 +41,35 @@ def _is_news(check: CheckReport) -> bool:
 
 def _heading(name: str, substrate: SubstrateReport) -> Iterator[str]:
     standing = "exploratory, with no receipt" if substrate.exploratory else "held to its receipt"
-    yield f"{name}: n = {substrate.n}, K = {substrate.k}, noise {substrate.noise:g}, seed {substrate.seed}; {standing}"
+    sizes = {"n =": substrate.n, "K =": substrate.k, "noise": substrate.noise, "seed": substrate.seed}
+    shown = (f"{what} {size:{'g' if what == 'noise' else ''}}" for what, size in sizes.items() if size is not None)
+    yield f"{name}: {', '.join(shown)}; {standing}"
     for text in (substrate.description, substrate.formula):
         yield from paragraph(text)
 
 
-def curves(substrate: SubstrateReport) -> list[str]:
-    columns = [["λ", *(f"{lam:g}" for lam in substrate.lambdas)]]
-    for variable in ("cont", "disc"):
-        for title, reader in (("probes", substrate.frozen), ("ideal", substrate.ideal)):
-            if curve := getattr(reader, variable, None):
-                shown = (str(score) if isinstance(score, Interval) else f"{score:.3f}" for score in curve)
-                columns.append([f"{variable}, {title}", *shown])
-    return table(list(zip(*columns, strict=True)), right=range(len(columns)))
+def curve_lines(substrate: SubstrateReport) -> list[str]:
+    rows = curves(substrate)
+    return table(rows, right=range(len(rows[0])))
+
+
+def _estimates(result: RecordedResult) -> Iterator[list[str]]:
+    for variable, (*_, last) in result.readouts.items():
+        curve = ", ".join(f"{point.score:.3f} from {point.rows:,}" for point in last.learning_curve)
+        weakest = result.detection[variable].weakest_caught
+        yield [
+            *table(readouts(result, variable), right=(0, 1, 3, 5, 6)),
+            f"Learning curve at λ = {last.lam:g}: {curve} rows.",
+            f"Weakest planted signal caught there: {'none' if weakest is None else f'{weakest:.3f}'}.",
+            # Where the table is too small, the closing lines say so.
+            *([] if variable in result.groups_needed else [result.statements[variable]]),
+        ]
 
 
 def _outcomes(title: str, checks: Sequence[CheckReport]) -> Iterator[str]:
     if not checks:
         return
-    header, *rows = table([(title, "outcome"), *((check.key, _outcome(check)) for check in checks)])
+    header, *rows = table([(title, "outcome"), *((check.label, _outcome(check)) for check in checks)])
     yield header
     for check, row in zip(checks, rows, strict=True):
         yield row

@@ -1,22 +1,27 @@
-"""Verdicts in plain words. A tone says only how a sentence is coloured."""
+"""Verdicts, readers and gates in plain words. A tone says only how a sentence is coloured."""
 
+from pathlib import Path
 from typing import Literal, NamedTuple
 
-from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
+from falsifiers.harness.report.schema import Report, SubstrateReport
 from law_core import verdicts
-from law_core.readers import ReaderName
-from law_core.recorded.result import RecordedResult
+from law_core.checks.records import MeasuredBy
 
 Tone = Literal["for", "against", "partly", "void", "open"]
 
 
-class Plain(NamedTuple):
+class Explanation(NamedTuple):
     tone: Tone
     label: str
     sentence: str
 
 
-READER_NAMES: dict[ReaderName, str] = {"frozen": "The paper's probes", "ideal": "The ideal reader"}
+READER_NAMES: dict[MeasuredBy, str] = {
+    "frozen": "The paper's probes",
+    "ideal": "The ideal reader",
+    "recorded": "The best estimator",
+}
+GATE_NAMES = {"resists": "x_c resists", "fades": "x_c fades", "determined": "x_d is determined"}
 
 VOID_CAUSES = {
     "void_not_frozen": "The constants or the generator are not those that were frozen.",
@@ -29,29 +34,34 @@ VOID_CAUSES = {
 }
 
 BRANCHES = {
-    "operator_confirmed_synthetic": Plain(
+    "operator_confirmed_synthetic": Explanation(
         "for",
         "As the law says",
         "On both S0 and S1 this reader loses the continuous variable and keeps the discrete one.",
     ),
-    "operator_confirmed_physical": Plain(
+    "operator_confirmed_physical": Explanation(
         "for",
         "As the law says",
         "In the simulated halo this reader loses the crystal size and keeps the discrete labels.",
     ),
-    "operator_partial": Plain("partly", "Only in part", "S0 passes the gates, and S1 does not."),
-    "partial_physical_leg": Plain(
+    "operator_partial": Explanation("partly", "Only in part", "S0 passes the gates, and S1 does not."),
+    "partial_physical_leg": Explanation(
         "partly", "Only in part", "The discrete labels are kept, but the crystal size is not shown to wash out."
     ),
-    "law_falsified_continuous_survives": Plain(
+    "law_falsified_continuous_survives": Explanation(
         "against", "Falsified", "The continuous variable survives: it is still recovered at the largest spread."
     ),
-    "law_falsified_discrete_decays": Plain(
+    "law_falsified_discrete_decays": Explanation(
         "against", "Falsified", "The discrete variable decays as the spread grows, where the law says that it is kept."
     ),
-    verdicts.UNDECIDED: Plain("open", "Undecided", "The measurements settle it neither way, and confirm nothing."),
-    verdicts.INCOMPLETE: Plain("open", "No verdict", "Not every check that it needs has given an answer."),
-    **{void: Plain("void", "Void", f"{cause} This says nothing about the law.") for void, cause in VOID_CAUSES.items()},
+    verdicts.UNDECIDED: Explanation(
+        "open", "Undecided", "The measurements settle it neither way, and confirm nothing."
+    ),
+    verdicts.INCOMPLETE: Explanation("open", "No verdict", "Not every check that it needs has given an answer."),
+    **{
+        void: Explanation("void", "Void", f"{cause} This says nothing about the law.")
+        for void, cause in VOID_CAUSES.items()
+    },
 }
 
 GATES_HELD = {
@@ -60,22 +70,22 @@ GATES_HELD = {
 }
 
 
-def plain(verdict: str) -> Plain:
-    return BRANCHES.get(verdict) or Plain("open", verdict.replace("_", " ").capitalize(), "")
+def explain(verdict: str) -> Explanation:
+    return BRANCHES.get(verdict) or Explanation("open", verdict.replace("_", " ").capitalize(), "")
 
 
-def plain_for(substrate: SubstrateReport, reader: ReaderName) -> Plain:
+def explain_substrate(substrate: SubstrateReport, reader: MeasuredBy) -> Explanation:
     """A pass is worded from the gates that the substrate has, since it may carry one variable only."""
-    verdict = substrate.verdicts[reader]
-    if isinstance(substrate.recorded, RecordedResult) and verdict == verdicts.UNDECIDED:
+    verdict = substrate.verdicts_given[reader]
+    if substrate.recorded and verdict == verdicts.UNDECIDED:
         found = " ".join(substrate.recorded.statements.values())
-        return Plain(
+        return Explanation(
             "open", "Undecided", f"{found} Recorded data can show that a variable is kept, never that it is lost."
         )
     if verdict != "gates_hold":
-        return plain(verdict)
-    held = [words for gate, words in GATES_HELD.items() if gate in substrate.gates.get(reader, {})]
-    return Plain("for", "Gates hold", f"To this reader, {' and '.join(held) or 'no gate fails'}.")
+        return explain(verdict)
+    held = [words for gate, words in GATES_HELD.items() if any(gate in own for own in substrate.gates.values())]
+    return Explanation("for", "Gates hold", f"To this reader, {' and '.join(held) or 'no gate fails'}.")
 
 
 def disagree(*verdicts_by_reader: str) -> bool:
@@ -86,7 +96,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def run_state(report: Report) -> Plain:
+def as_argument(path: str | Path) -> str:
+    """In a form that no command takes for an option."""
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
+def run_state(report: Report) -> Explanation:
     """Whether the run can be relied on, and whether it brings news. It is no verdict on the law."""
     failed, undecided = len(report.findings), sum(check.is_unanswered for check in report.checks)
     problems = [
@@ -98,26 +113,14 @@ def run_state(report: Report) -> Plain:
         cut_short = "" if report.complete else " The run is incomplete."
         sentence = " ".join(problems) + cut_short
         if failed or report.lost:
-            return Plain("against", "Needs attention", sentence)
-        return Plain("partly", "No answer", sentence)
+            return Explanation("against", "Needs attention", sentence)
+        return Explanation("partly", "No answer", sentence)
     if not (report.checks or report.substrates or any(claim.examples for claim in report.claims.values())):
-        return Plain("open", "Nothing was tested", "No check ran, so this page says nothing about the law.")
+        return Explanation("open", "Nothing was tested", "No check ran, so this page says nothing about the law.")
     if not report.complete:
-        return Plain("partly", "A partial run", "Some checks did not run. Those that did brought nothing unexpected.")
-    return Plain("open", "Nothing unexpected", "Each failure here was on record, or is of a claim already refuted.")
-
-
-def reader_name(substrate: SubstrateReport, reader: ReaderName) -> str:
-    return "The best estimator" if substrate.recorded and reader == "ideal" else READER_NAMES[reader]
-
-
-def check_name(report: Report, check: CheckReport) -> str:
-    """Recorded data cannot show resistance, so not even a check's key may seem to say so."""
-    substrate = report.substrates.get(check.subject)
-    return check.key.replace("resists", "fades") if substrate and substrate.recorded else check.key
-
-
-def gate_name(substrate: SubstrateReport, gate: str) -> str:
-    if gate == "resists":
-        return "x_c fades" if substrate.recorded else "x_c resists"
-    return "x_d is determined" if gate == "determined" else gate
+        return Explanation(
+            "partly", "A partial run", "Some checks did not run. Those that did brought nothing unexpected."
+        )
+    return Explanation(
+        "open", "Nothing unexpected", "Each failure here was on record, or is of a claim already refuted."
+    )

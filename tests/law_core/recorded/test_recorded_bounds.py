@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from law_core.recorded.bounds import lower_bound, wagers_on
+from law_core.recorded.bounds import bets_on, lower_bound
 from law_core.recorded.folds import Folds, Labels
 from law_core.recorded.scoring import ESTIMATORS, best_score, predict
 from tests.support.recorded_tables import quantile_recovery
@@ -63,6 +63,6 @@ def test_the_best_possible_reader_passes_the_truth_no_more_often_than_alpha(draw
         variable, values, best, truth = draw(rng, rows, level)
         # Two useless rivals, which must not be chosen with hindsight.
         rivals = [best, rng.permutation(values.clip(-1, 1) / 1), rng.permutation(best)]
-        wagers = wagers_on(labels_of(variable, values, best, repeats), [own.repeat(repeats) for own in rivals], alpha)
-        misses.append(lower_bound(wagers, alpha) > truth)
+        all_bets = bets_on(labels_of(variable, values, best, repeats), [own.repeat(repeats) for own in rivals], alpha)
+        misses.append(lower_bound(all_bets, alpha) > truth)
     assert np.mean(misses) <= alpha

@@ -7,7 +7,7 @@ import pytest
 
 from law_core import InvalidInput
 from law_core.recorded import layout
-from law_core.recorded.files import confined
+from law_core.recorded.files import restricted_database
 from tests.support.recorded_tables import load, position
 
 FRAME = position(50).round(4)
@@ -90,7 +90,7 @@ def test_names_of_files_and_columns_are_only_names(tmp_path):
 
 
 def test_duckdb_loads_no_extension_and_opens_no_other_file(tmp_path):
-    with confined() as (database, _):
+    with restricted_database() as (database, _):
         for setting in ("autoinstall_known_extensions", "autoload_known_extensions"):
             assert database.execute("SELECT current_setting(?)", [setting]).fetchall() == [(False,)]
         with pytest.raises(duckdb.PermissionException):

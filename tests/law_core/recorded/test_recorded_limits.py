@@ -22,7 +22,7 @@ ALLOWANCE = 300 * 2**20
 CAPPED = f"""
 import json, os, resource, sys
 import duckdb, psutil
-from falsifiers.harness.api.recorded.checking import check_data
+from falsifiers import check
 from law_core import InvalidInput
 from law_core.recorded import analysis, files
 
@@ -31,7 +31,7 @@ cap = psutil.Process().memory_info().data + {ALLOWANCE} + 2**24 * os.cpu_count()
 resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
 for path in sys.argv[1:]:
     try:
-        check_data(path, independent_rows=True)
+        check(path, independent_rows=True)
     except InvalidInput as error:
         print(json.dumps(str(error)))
 """

@@ -9,11 +9,11 @@ import scipy.stats
 
 from falsifiers import CheckResult, check
 from falsifiers.harness.api.check_result import unexpected_voids
-from falsifiers.harness.api.progress import shown_progress
-from falsifiers.harness.api.targets import substrate_named
+from falsifiers.harness.api.loading import substrate_named
 from falsifiers.harness.cli import main
 from falsifiers.harness.report.schema import Report
 from law_core import InvalidInput, Substrate
+from law_core._support.progress import shown_progress
 from law_core.claims import Claim, words
 from tests.support.own_substrates import QUICK, checked, phase, position, write
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from falsifiers import check
-from falsifiers.harness.api import workers
+from falsifiers.harness.api import running
 from law_core import InvalidInput
 from tests.support.own_substrates import PHASE, QUICK, phase, source
 
@@ -28,7 +28,7 @@ def wait_for(path):
 
 @pytest.fixture
 def eager(monkeypatch):
-    monkeypatch.setattr(workers, "START_AFTER_SECONDS", 0)
+    monkeypatch.setattr(running, "START_AFTER_SECONDS", 0)
 
 
 def with_one_task_in_a_worker(folder, in_worker):
@@ -39,19 +39,19 @@ def with_one_task_in_a_worker(folder, in_worker):
         begun.touch()
         return "here" if os.getpid() == parent else in_worker()
 
-    return workers.run_all([lambda: wait_for(begun), second], [1], 2, silently)[1]
+    return running.run_all([lambda: wait_for(begun), second], [1], 2, silently)[1]
 
 
 def test_a_short_job_starts_no_process(monkeypatch):
     started, steps = [], []
-    monkeypatch.setattr(workers, "START_AFTER_SECONDS", 600)
-    monkeypatch.setattr(workers, "ProcessPoolExecutor", lambda *arguments, **_: started.append(arguments))
-    assert workers.run_all([partial(abs, -i) for i in range(3)], range(3), 4, lambda *s: steps.append(s)) == [0, 1, 2]
+    monkeypatch.setattr(running, "START_AFTER_SECONDS", 600)
+    monkeypatch.setattr(running, "ProcessPoolExecutor", lambda *arguments, **_: started.append(arguments))
+    assert running.run_all([partial(abs, -i) for i in range(3)], range(3), 4, lambda *s: steps.append(s)) == [0, 1, 2]
     assert (started, steps) == ([], [(0, 3), (1, 3), (2, 3), (3, 3)])
 
 
 def test_tasks_that_cannot_be_sent_run_here(eager):
-    assert workers.run_all([threading.Lock().locked] * 2, [0, 1], 2, silently) == [False, False]
+    assert running.run_all([threading.Lock().locked] * 2, [0, 1], 2, silently) == [False, False]
 
 
 @pytest.mark.slow

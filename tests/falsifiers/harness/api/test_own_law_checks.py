@@ -152,16 +152,20 @@ def test_claim(check):
         ("1 / 0", "specs", "mine: the conclusion raised ZeroDivisionError"),
         ("True", "specs.filter(lambda spec: False)", "the strategy rejected every draw"),
         ("True", "st.integers()", "the strategy drew a int"),
-        # Broken on the first spec and raising on the simpler ones, with a later draw that is no spec.
-        ("{128: False}[trial.substrate.k]", "specs | st.integers()", "Before that, the search found a confirmed"),
     ],
 )
-def test_a_mistake_met_in_a_search_is_red_has_no_traceback_and_costs_no_find(pytester, conclusion, specs, message):
+def test_a_mistake_met_in_a_search_is_red_and_has_no_traceback(pytester, conclusion, specs, message):
     pytester.makepyfile(SEARCH.format(conclusion, specs))
     result = pytester.runpytest_inprocess("-p", "falsifiers.harness.plugin")
     assert result.ret == 1
     result.stdout.fnmatch_lines([f"{message}*"])
     result.stdout.no_re_match_line(r"E  |.*Traceback")
+
+
+def test_a_claim_that_raises_on_simpler_specs_keeps_its_find(pytester):
+    pytester.makepyfile(SEARCH.format("{128: False}[trial.substrate.k]", "specs"))
+    result = pytester.runpytest_inprocess("-p", "falsifiers.harness.plugin")
+    result.stdout.fnmatch_lines(["*a confirmed counterexample*", "*K = 128*", "mine*NEW COUNTEREXAMPLE"])
 
 
 @pytest.mark.slow

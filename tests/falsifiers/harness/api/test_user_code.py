@@ -1,6 +1,6 @@
 import pytest
 
-from falsifiers.harness.api import user_code
+from falsifiers.harness.api import loading
 from law_core import InvalidInput
 
 
@@ -15,9 +15,9 @@ from law_core import InvalidInput
     ],
 )
 def test_a_reference_is_split_at_the_colon_after_its_python_file(text, file, name):
-    assert user_code.split(text) == (file, name)
+    assert loading.split(text) == (file, name)
 
 
 def test_a_module_in_place_of_a_file_is_named():
     with pytest.raises(InvalidInput, match="'mine:ring' names no Python file"):
-        user_code.load("mine:ring", int)
+        loading.load("mine:ring", int)

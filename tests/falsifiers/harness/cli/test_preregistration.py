@@ -9,7 +9,7 @@ from falsifiers.harness.api import preregistration
 from falsifiers.harness.cli import main
 from law_core import InvalidInput, Protocol
 from law_core.checks import calibration, study
-from law_core.checks.calibration import Hurdle, hurdles, pilot_of
+from law_core.checks.calibration import Criterion, criteria, pilot_of
 from law_core.model.cell_facts import cell_digest
 from law_core.model.cells import draw_cell
 from law_core.model.protocol import CALIBRATION, FROZEN
@@ -169,13 +169,13 @@ def test_calibration_warns_of_a_void_run(capsys):
 
 
 def test_each_gate_is_rehearsed_where_it_is_decided():
-    found = hurdles((0, 1, 2), {"cont": (1, 0.5, 0), "disc": (1, 0.9, 1)})
+    found = criteria((0, 1, 2), {"cont": (1, 0.5, 0), "disc": (1, 0.9, 1)})
     assert list(map(str, found)) == ["cont(0) ≥ 0.70", "disc(0) ≥ 0.95", "cont(2) ≤ 0.10", "disc(1) ≥ 0.95"]
-    assert [own.gate for own in hurdles((0, 2), {"cont": (0, 0)}, blind=True)] == ["resists"]
+    assert [own.gate for own in criteria((0, 2), {"cont": (0, 0)}, blind=True)] == ["resists"]
 
 
 def test_a_stated_power_is_the_rate_at_which_the_next_score_passes():
-    hurdle, rng = Hurdle("resists", "cont", 2, 0.1, at_least=False), np.random.default_rng(0)
+    hurdle, rng = Criterion("resists", "cont", 2, 0.1, at_least=False), np.random.default_rng(0)
     # With the true mean anywhere near the threshold, the predictive probabilities are calibrated.
     scores = rng.uniform(-0.2, 0.4, (6000, 1)) + rng.normal(0, 0.03, (6000, 5))
     powers = np.array([hurdle.power(row[:4], 10**6) for row in scores])

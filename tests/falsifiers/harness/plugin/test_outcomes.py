@@ -146,7 +146,7 @@ def test_going_on_from_the_last_failure_is_never_complete(run, option):
 def test_a_module_of_the_suite_that_was_left_out_is_owed(run, pytester, monkeypatch):
     owed, assemble = [], closing.assemble
     monkeypatch.setattr(closing, "SUITE", pytester.path.resolve())
-    monkeypatch.setattr(closing, "assemble", lambda *a, **k: owed.append(k["unanswered"]) or assemble(*a, **k))
+    monkeypatch.setattr(closing, "assemble", lambda *a, **k: owed.append(k["partial"]) or assemble(*a, **k))
     pytester.makepyfile(test_other=f"{HEADER}\n@checks('holds')\ndef test_law(check):\n    check()\n")
     for options in ([], ["--ignore=test_other.py"]):
         run("@checks('holds')", "check()", *options)

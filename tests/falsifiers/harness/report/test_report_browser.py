@@ -3,10 +3,10 @@
 import shutil
 
 import pytest
-import report_samples as samples
 
 from falsifiers.harness.report.files import write_report
 from falsifiers.harness.report.schema import ClaimReport, Report
+from tests.support import report_samples as samples
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")]

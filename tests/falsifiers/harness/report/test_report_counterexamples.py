@@ -5,12 +5,12 @@ import shutil
 import subprocess
 
 import pytest
-import report_samples as samples
 
 from adversarial_substrates import describe
 from adversarial_substrates.spec import Channel, Spec
 from falsifiers.harness.report.counterexamples import MOST_SKETCHES_PER_CLAIM, counterexamples_of
 from falsifiers.harness.report.html import render
+from tests.support import report_samples as samples
 from tests.support.report_samples import LEDGER, Page
 
 CLAIM = "lossy-resists"

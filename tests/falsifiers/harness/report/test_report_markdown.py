@@ -9,8 +9,16 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from falsifiers.harness.report import markdown
-from falsifiers.harness.report.hunt_schema import ExampleReport, HuntReport, MechanismReport, UnguidedRate
-from falsifiers.harness.report.schema import CheckReport, ClaimReport, Report, Verdicts
+from falsifiers.harness.report.schema import (
+    CheckReport,
+    ClaimReport,
+    ExampleReport,
+    HuntReport,
+    MechanismReport,
+    Report,
+    UnguidedRate,
+    Verdicts,
+)
 from tests.support import manual
 from tests.support.report_samples import AWKWARD_NAMES, STORED, Page, everything
 

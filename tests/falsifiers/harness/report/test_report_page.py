@@ -4,7 +4,6 @@ import subprocess
 import sys
 
 import pytest
-import report_samples as samples
 
 from falsifiers.harness.report import wording
 from falsifiers.harness.report.files import write_report
@@ -13,6 +12,7 @@ from falsifiers.harness.report.schema import ClaimReport, PortfolioRow, Report, 
 from falsifiers.harness.report.summary import summary
 from law_core import verdicts
 from law_core._support.errors import InvalidInput
+from tests.support import report_samples as samples
 from tests.support.report_samples import AWKWARD_NAMES, Page
 
 
@@ -80,7 +80,8 @@ def test_every_branch_of_the_tree_has_plain_words():
 def test_a_pass_names_only_the_variable_that_was_tested():
     alone = samples.substrate(verdicts={"ideal": "gates_hold"}, gates={"ideal": {"determined": "holds"}})
     assert (
-        wording.plain_for(alone, "ideal").sentence == "To this reader, the discrete variable is kept at every spread."
+        wording.explain_substrate(alone, "ideal").sentence
+        == "To this reader, the discrete variable is kept at every spread."
     )
 
 

@@ -6,12 +6,12 @@ from io import BytesIO
 import matplotlib as mpl
 import numpy as np
 import pytest
-import report_samples as samples
 from matplotlib.image import imread
 
 from falsifiers.harness.report.images import shadow_uris, svg
 from falsifiers.harness.report.plots import recovery_figure
 from law_core.model.cell_facts import ShadowSample
+from tests.support import report_samples as samples
 
 
 def drawn(figure):

@@ -1,9 +1,8 @@
 """The page for recorded data, where nothing bounds recovery from above."""
 
-import report_samples as samples
-
 from falsifiers.harness.report.html import render
 from falsifiers.harness.report.plots import learning_figure, recovery_figure
+from tests.support import report_samples as samples
 from tests.support.report_samples import Page
 
 
@@ -37,3 +36,12 @@ def test_its_figures_have_no_band_and_show_the_learning_curve():
     lines = {line.get_label(): line for line in learning_figure(substrate.recorded).axes[0].lines}
     curve = substrate.recorded.readouts["cont"][-1].learning_curve
     assert lines["x_c: best estimator"].get_xydata().tolist() == [[point.rows, point.score] for point in curve]
+
+
+def test_its_checks_are_its_own_and_its_bounds_are_filed_as_the_ideal_readers():
+    report = samples.recorded()
+    (substrate,) = report.substrates.values()
+    gates = {check.key: (check.outcome, check.status) for check in report.checks if check.kind == "gate"}
+    assert gates == {"recorded-fades": ("undecided", "passed"), "recorded-determined": ("holds", "passed")}
+    assert substrate.gates == {"ideal": {"resists": "undecided", "determined": "holds"}}
+    assert substrate.ideal.disc == [(one.best.low, None) for one in substrate.recorded.readouts["disc"]]

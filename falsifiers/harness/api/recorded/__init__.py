@@ -1,1 +1,0 @@
-"""`shadowlaw check` on recorded data."""
