@@ -9,7 +9,19 @@ from typing import Any
 
 
 class InvalidInput(ValueError):
-    """An argument, a file or a user's function is wrong. The message names the cause and the remedy."""
+    """An argument, a file or a user's function is wrong. The message names the cause and the remedy.
+
+    It is a `ValueError`. A violated gate or claim is a result, and never raises it.
+
+    Examples
+    --------
+    >>> from law_core import InvalidInput, Protocol
+    >>> try:
+    ...     Protocol(lambdas=(1, 2))
+    ... except InvalidInput as error:
+    ...     print(error)
+    lambdas=(1.0, 2.0): add 0, where the preflight is measured.
+    """
 
 
 class NotFinite(InvalidInput):

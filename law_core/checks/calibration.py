@@ -1,4 +1,9 @@
-"""Calibration (§3.7): what a planned run is likely to show, learnt without scoring its data seed."""
+"""Calibration (§3.7): what a planned run is likely to show, learnt without scoring its data seed.
+
+A small pilot on the throwaway seed gives the curves, and so the λ at which each gate is decided. Those cells alone are
+then rehearsed at the planned n. The power is the chance that one more score clears the gate, by Student's predictive
+distribution for the rehearsals' scores.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

@@ -14,7 +14,27 @@ MIN_N = 40
 
 @dataclass(frozen=True)
 class Protocol:
-    """The defaults are the paper's frozen run."""
+    """The design of a run. The defaults are the paper's frozen run (§3.7).
+
+    Parameters
+    ----------
+    lambdas : sequence of float
+        The spreads: 2 to 200 of them, with 0 among them and at least 0.001 apart. They are sorted.
+    n : int, default 2000
+        Shadows at each λ, from 40 to 200,000.
+    seed : int, default 20260605
+        The data seed. Each λ draws from a stream of its own, so its shadows do not depend on the rest of the grid.
+
+    Raises
+    ------
+    InvalidInput
+        If an argument is wrong or past a limit.
+
+    Examples
+    --------
+    >>> Protocol(lambdas=[2, 0, 1], n=200)
+    Protocol(lambdas=(0.0, 1.0, 2.0), n=200, seed=20260605)
+    """
 
     lambdas: Sequence[float] = (0.0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0)
     n: int = 2000

@@ -1,4 +1,8 @@
-"""The groups at one λ in a random order, cut into folds, and their labels as targets for a regression."""
+"""The groups at one λ in a random order, cut into folds, and their labels as targets for a regression.
+
+Related rows share a group, and a group is never split. The folds double in size, since each is scored by a fit to
+those before it. x_c becomes its quantile, which is bounded, as a bet needs.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property

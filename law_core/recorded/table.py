@@ -1,4 +1,8 @@
-"""A recorded table as arrays that have been checked, with its ensembles averaged and its groups numbered."""
+"""A recorded table as arrays that have been checked, with its ensembles averaged and its groups numbered.
+
+Columns are given their parts, empty rows are dropped, and each column is read as numbers or as labels, or refused with
+the place of its fault. Saved indexes are then left out, ensembles averaged, and blocks counted off, in that order.
+"""
 
 import re
 from collections.abc import Collection, Mapping, Sequence

@@ -21,12 +21,36 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class CheckResult:
-    """What one check found. It prints as the command does, and `report` is what `--json` writes."""
+    """What one `check` found. It prints as the command does.
+
+    Parameters
+    ----------
+    report : Report
+        What `--json` writes, with one substrate in it.
+
+    Examples
+    --------
+    >>> from falsifiers import check
+    >>> from law_core import Substrate
+    >>> drift = Substrate("drift", lambda units: (units.x_c + units.spread)[:, None], x_c=(-1, 1))
+    >>> result = check(drift, lambdas=(0, 2), n=100, reader="ideal", claims=[], quiet=True)
+    >>> result.name, result.exit_code
+    ('drift', 1)
+    >>> print(result)
+    drift: n = 100, K = 64, ...
+    Finding: ideal-resists did not come out as expected.
+    >>> list(result.curves)
+    ['ideal_cont_low', 'ideal_cont_high']
+    >>> result.plot().axes[0].get_xlabel()
+    'spread λ'
+    >>> result.save(json="drift.json", html="drift.html")
+    """
 
     report: Report
 
     @property
     def name(self) -> str:
+        """The substrate's or the table's name, which is its key in `report.substrates`."""
         return next(iter(self.report.substrates))
 
     @property
@@ -41,7 +65,14 @@ class CheckResult:
 
     @property
     def curves(self) -> "DataFrame":
-        """One row per λ: `frozen_cont`, `ideal_cont_low`, `ideal_cont_high` and the same for `disc`, as measured."""
+        """Recovery against spread, as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each λ. Of `frozen_cont`, `ideal_cont_low`, `ideal_cont_high` and the same for `disc`, it has
+            those that were measured. The high end is NaN where there is no noise model.
+        """
         import pandas as pd
 
         substrate = self.substrate
@@ -54,7 +85,13 @@ class CheckResult:
         return pd.DataFrame(columns, index=pd.Index(substrate.lambdas, name="lambda"), dtype=float)
 
     def plot(self) -> "Figure":
-        """Recovery against λ, with the gates."""
+        """Draw recovery against spread, with the gates.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            A figure that pyplot does not know of. A notebook shows it, and its `savefig` writes it.
+        """
         from falsifiers.harness.report.plots import recovery_figure
 
         figure = recovery_figure(self.name, self.substrate)
@@ -63,6 +100,18 @@ class CheckResult:
         return figure
 
     def save(self, *, json: str | Path | None = None, html: str | Path | None = None) -> None:
+        """Write the report. The JSON goes first, so that it is kept even if the page cannot be made.
+
+        Parameters
+        ----------
+        json, html : str or Path, optional
+            Where to write the JSON report and the web page.
+
+        Raises
+        ------
+        InvalidInput
+            If a file cannot be written, or would replace anything but an earlier report.
+        """
         paths = [file_option("json", json), file_option("html", html)]
         require_report_paths(paths)
         write_report(self.report, *paths)

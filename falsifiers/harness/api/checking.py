@@ -45,12 +45,82 @@ def check(
     quiet: bool = False,
     **columns: Any,
 ) -> CheckResult:
-    """Measure a `Substrate`, a `DataFrame` of recorded data, or any TARGET of `shadowlaw check`.
+    """Measure a substrate or a table against the law's gates and claims, as `shadowlaw check` does.
 
-    The options are the command's, and `expected` is that of `law_checks`. Recorded data takes only `seed`,
-    `jobs`, `quiet`, `name`, the names of its columns, and one of `group_column`, `group_rows` and `independent_rows`.
+    A violation is a result. Only a mistake raises.
 
-    A violation is a result; only a mistake raises, as `InvalidInput`.
+    Parameters
+    ----------
+    target : Substrate, Spec, DataFrame, str or Path
+        What to measure. Text is a built-in name such as "S1", `file.py:name`, a spec file or a data file.
+    lambdas : sequence of float, optional
+        The spreads, 0 among them. Like `n` and `seed`, it defaults to the receipt's, or else the paper's.
+    n : int, optional
+        Shadows at each λ for the frozen probes. The ideal reader draws what it needs.
+    k : int, optional
+        Sub-units in one ensemble, in place of the substrate's own.
+    seed : int, optional
+        The data seed. For a table it deals the folds.
+    reader : {"both", "frozen", "ideal"}, default "both"
+        The paper's probes, a bracket on the best possible reader, or both. Each gives its own verdict.
+    receipt : str or Path, optional
+        A pre-registration from `shadowlaw freeze`. Without one the run is exploratory.
+    claims : iterable of Claim or str, optional
+        Claims, built-in ids or `file.py:name`. The default is every built-in claim that the readers can judge.
+    expected : dict, optional
+        Maps a check, such as "resists" or "ideal-resists", to the reason why it fails. It then must fail.
+    ledger : str or Path, optional
+        Known failures and refuted claims, in place of the project's ledger.
+    jobs : int, optional
+        Processes, or for a table threads. The default follows the cores.
+    cache : bool, default True
+        Keep the probes' fits in `.shadowlaw/cache`.
+    quiet : bool, default False
+        Show no progress.
+    **columns
+        For a table, which takes `seed`, `jobs` and `quiet` and none of the other options above. It needs one of
+        `group_column`, `group_rows` and `independent_rows`, and may have `name`, `lambda_column`, `x_c_column`,
+        `x_d_column`, `ensemble_column`, `ignore`, `encoding` and `decimal`. See docs/data.md.
+
+    Returns
+    -------
+    CheckResult
+        The verdicts, the curves and the evidence.
+
+    Raises
+    ------
+    InvalidInput
+        If an argument, a file or the substrate's function is wrong, or an option does not apply to the target.
+
+    Notes
+    -----
+    The ideal reader's brackets and a table's lower bounds are 99% confidence bounds from tests by betting [1]_. They
+    assume nothing of the errors' distribution, only that the rows, or the declared groups, are independent.
+
+    References
+    ----------
+    .. [1] I. Waudby-Smith and A. Ramdas (2024), "Estimating means of bounded random variables by betting",
+       Journal of the Royal Statistical Society B 86.
+
+    Examples
+    --------
+    The mean of a position is the position, so averaging does not hide it:
+
+    >>> from falsifiers import check
+    >>> from law_core import Substrate
+    >>> drift = Substrate("drift", lambda units: (units.x_c + units.spread)[:, None], x_c=(-1, 1))
+    >>> result = check(drift, lambdas=(0, 2), n=100, reader="ideal", claims=[], quiet=True)
+    >>> result.substrate.verdicts
+    {'ideal': 'law_falsified_continuous_survives'}
+
+    A table shows the same:
+
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> x_c, noise = np.random.default_rng(0).normal(size=(2, 400))
+    >>> runs = pd.DataFrame({"lambda": [0, 2] * 200, "x_c": x_c, "reading": x_c + 0.1 * noise})
+    >>> check(runs, independent_rows=True, quiet=True).substrate.gates
+    {'ideal': {'resists': 'violated'}}
     """
     cache, quiet = flag("cache", cache), flag("quiet", quiet)
     if is_data(target):

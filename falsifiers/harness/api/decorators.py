@@ -31,11 +31,40 @@ def law_checks(
     claims: Iterable[Claim | str] | None = None,
     expected: Mapping[str, str] | None = None,
 ) -> pytest.MarkDecorator:
-    """Parametrise a test's `check` argument with every cell, void gate, gate, audit and claim.
+    """Make a pytest test of every cell, void gate, gate, audit and claim of some substrates.
 
-    `lambdas`, `n` and `seed` default to the receipt's or else the paper's, and `k` to the substrate's own.
-    A relative `receipt` is read from the project's root. `claims` defaults to the built-in ones.
-    `expected` maps a check, such as "resists" or "ideal-resists", to the reason why it fails; it then must fail.
+    The tests fail on the same things as `check`, and a run that skips one of them is red.
+
+    Parameters
+    ----------
+    *substrates : Substrate, Spec, str or Path
+        One or more, each with a name of its own. Text is a built-in name, `file.py:name` or a spec file.
+    lambdas, n, k, seed, reader, claims : optional
+        As for `check`.
+    receipt : str or Path, optional
+        A pre-registration from `shadowlaw freeze`. A relative path is read from the project's root.
+    expected : dict, optional
+        Maps a check, such as "resists", "ideal-resists" or "drift-ideal-resists", to the reason why it fails. Its
+        test is then an XFAIL, which fails once the check holds.
+
+    Returns
+    -------
+    pytest.MarkDecorator
+        It parametrises the test's `check` argument, which the test must call.
+
+    Raises
+    ------
+    InvalidInput
+        If an argument is wrong, or `expected` names no check of the run.
+
+    Examples
+    --------
+    >>> from falsifiers import law_checks
+    >>> from law_core import Substrate
+    >>> drift = Substrate("drift", lambda units: (units.x_c + units.spread)[:, None], x_c=(-1, 1))
+    >>> @law_checks(drift, reader="ideal", expected={"resists": "the mean of a position is the position"})
+    ... def test_a_position_survives(check):
+    ...     check()
     """
     __tracebackhide__ = True
     chosen = [substrate_named(substrate, k) for substrate in substrates]
@@ -67,10 +96,33 @@ def law_checks(
 def claim_checks(
     *claims: Claim | str, specs: SearchStrategy[Spec] | None = None, search: bool = True
 ) -> pytest.MarkDecorator:
-    """Parametrise `check` with a search of each claim, and a strict xfail for each of its banked counterexamples.
+    """Make pytest tests of some claims: a search of each, and a strict XFAIL for each banked counterexample.
 
-    A claim is a `Claim`, a built-in id or `file.py:name`. `specs` takes the default strategy's place, and
-    `search=False` leaves the replays alone.
+    Parameters
+    ----------
+    *claims : Claim or str
+        One or more claims, built-in ids or `file.py:name`.
+    specs : hypothesis.strategies.SearchStrategy, optional
+        Draws the substrates to search, in place of each claim's default strategy.
+    search : bool, default True
+        With False, only the banked counterexamples are replayed.
+
+    Returns
+    -------
+    pytest.MarkDecorator
+        It parametrises the test's `check` argument, which the test must call.
+
+    Raises
+    ------
+    InvalidInput
+        If a claim is unknown, or the arguments leave nothing to test.
+
+    Examples
+    --------
+    >>> from falsifiers import claim_checks
+    >>> @claim_checks("lossy-resists", search=False)
+    ... def test_the_counterexample_still_breaks_it(check):
+    ...     check()
     """
     if not claims:
         raise InvalidInput("claim_checks needs at least one claim.")

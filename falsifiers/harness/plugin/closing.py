@@ -1,4 +1,9 @@
-"""The end of a pytest run: from test reports to the report, the summary and the exit code."""
+"""The end of a pytest run: from test reports to the report, the summary and the exit code.
+
+Each law test attaches its records to pytest's report of it, which is all that crosses from a worker. A test that was
+skipped, crashed, never called its check or swallowed a failure is *lost*: its records are dropped and the run is red.
+The rest are assembled, and the report is complete only if every law test that was defined gave an answer.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

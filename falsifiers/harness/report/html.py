@@ -30,6 +30,23 @@ class SlateRow(NamedTuple):
 
 
 def render(report: Report) -> str:
+    """Make a report into one web page, with no script and nothing to fetch.
+
+    Parameters
+    ----------
+    report : Report
+        Of pytest, `check` or `hunt`. Its counterexamples are read from their spec files, and sketched afresh.
+
+    Returns
+    -------
+    str
+        The page's HTML, to be saved as UTF-8.
+
+    Examples
+    --------
+    >>> "Nothing was tested" in render(Report(complete=False))
+    True
+    """
     environment = Environment(
         loader=PackageLoader("falsifiers.harness.report"),
         autoescape=True,

@@ -24,7 +24,27 @@ def data_uri(media_type: str, content: bytes) -> str:
 
 
 def svg(draw: Callable[Arguments, Figure], *args: Arguments.args, **kwargs: Arguments.kwargs) -> str:
-    """The same bytes for the same figure, whatever the user's matplotlibrc says. Text stays text."""
+    """Draw a figure as SVG: the same bytes each time, whatever the user's matplotlibrc says. Text stays text.
+
+    Parameters
+    ----------
+    draw : callable
+        Returns a matplotlib `Figure`. It is called here, so that it draws in the default style.
+    *args, **kwargs
+        Passed to `draw`.
+
+    Returns
+    -------
+    str
+        The SVG document.
+
+    Examples
+    --------
+    >>> from falsifiers.harness.report.plots import recovery_figure
+    >>> from falsifiers.harness.report.schema import SubstrateReport
+    >>> "A title" in svg(recovery_figure, "A title", SubstrateReport(lambdas=[0, 2]))
+    True
+    """
     stream = StringIO()
     with style.context("default"), rc_context({"svg.fonttype": "none", "svg.hashsalt": "shadowlaw"}):
         draw(*args, **kwargs).savefig(

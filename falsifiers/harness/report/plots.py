@@ -29,7 +29,25 @@ Bands = Mapping[Variable, Sequence[Interval]]
 
 
 def recovery_figure(name: str, substrate: SubstrateReport) -> Figure:
-    """Recovery against λ: the frozen probes as points, the ideal reader as a band, and the gates."""
+    """Draw recovery against spread: the frozen probes as points, the ideal reader as a band, and the gates.
+
+    Parameters
+    ----------
+    name : str
+        The title, or "" for none.
+    substrate : SubstrateReport
+        One of a report's `substrates`. Lower bounds with no upper end are drawn as arrowheads.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A figure that pyplot does not know of.
+
+    Examples
+    --------
+    >>> fading = SubstrateReport(lambdas=[0, 1, 2], frozen={"cont": [0.98, 0.6, 0.05]})
+    >>> recovery_figure("A fading phase", fading).savefig("fading.png")
+    """
     figure, axes = _canvas(name, "spread λ")
     lambdas, variables = substrate.lambdas, []
     for variable in COLOURS:

@@ -136,6 +136,28 @@ def test_a_search_that_is_run_again_spends_its_whole_budget(pytester):
     assert (result.ret, result.parseoutcomes()["rerun"], claim["in_scope"]) == (0, 1, 40)
 
 
+def test_a_lost_test_leaves_its_own_claim_incomplete_and_no_other(pytester):
+    pytester.makepyfile("""
+        import pytest
+        from falsifiers import claim_checks
+        from law_core.claims import Claim
+        from law_core.findings import fact
+
+        short, long = (Claim(name, "", lambda t: fact(True, ""), lambda t: fact(True, "")) for name in ("a", "a-b"))
+
+        @claim_checks(short, long)
+        def test_searched(check):
+            check()
+
+        @claim_checks(long)
+        def test_skipped(check):
+            pytest.skip()
+    """)
+    pytester.runpytest_inprocess(*PLUGIN, "--law-json=report.json")
+    claims = json.loads((pytester.path / "report.json").read_text("utf-8"))["claims"]
+    assert {name: claim["standing"] for name, claim in claims.items()} == {"a": "stands", "a-b": "incomplete"}
+
+
 @pytest.mark.parametrize("option", ["--lf", "--sw"])
 def test_going_on_from_the_last_failure_is_never_complete(run, option):
     assert run("@checks('holds', 'violated')", "check()", option)[0].ret != 0
