@@ -105,10 +105,12 @@ def cost_of(feature, interface, size):
             command = [*SHADOWLAW, *way.format(n=size.n).split()]
         else:
             command = [sys.executable, "-c", imports("check") + way]
-        # A larger ensemble may keep x_c, which is a finding. Only a run with no answer is a fault.
-        cost = measure(command, cwd=folder, codes=(0,) if interface == "Python" else (0, 1))
-        if interface == "pytest" and not json.loads((folder / "r.json").read_bytes())["complete"]:
-            raise RuntimeError(f"{way} gave no answer:\n{cost.output[-3000:]}")
+        # A larger ensemble may keep x_c, which is a finding. The small table is measured in full and found too small.
+        too_small = feature.reads_table and size == SMALL
+        cost = measure(command, cwd=folder, codes=(0,) if interface == "Python" else (2,) if too_small else (0, 1))
+        report = json.loads((folder / "r.json").read_bytes()) if too_small or interface == "pytest" else None
+        if report and report["complete"] == too_small:
+            raise RuntimeError(f"{way} did not end as it should:\n{cost.output[-3000:]}")
     return cost
 
 

@@ -21,9 +21,11 @@ def test_each_search_finds_a_common_violation(method):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("feature", "interface"), [("ideal", "pytest"), ("ideal", "Python"), ("data", "command")])
-def test_each_interface_can_be_timed(feature, interface):
-    assert interfaces.cost_of(interfaces.FEATURES[feature], interface, interfaces.SMALL).code == 0
+@pytest.mark.parametrize(
+    ("feature", "interface", "code"), [("ideal", "pytest", 0), ("ideal", "Python", 0), ("data", "command", 2)]
+)
+def test_each_interface_can_be_timed(feature, interface, code):
+    assert interfaces.cost_of(interfaces.FEATURES[feature], interface, interfaces.SMALL).code == code
 
 
 def test_a_figure_on_the_wrong_side_of_its_goal_is_missed():
