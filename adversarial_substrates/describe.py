@@ -1,10 +1,16 @@
 """A spec in a sentence, in a formula and as Python."""
 
+import re
+
 from adversarial_substrates.grammar.carriers import CARRIERS
+from adversarial_substrates.grammar.formulas import INDEXED, parse, show
 from adversarial_substrates.grammar.mixing import MIXINGS
 from adversarial_substrates.grammar.spreads import ACTIONS
 from adversarial_substrates.spec import Channel, Spec
 from law_core.claims.claim import VARIABLE_NAMES
+
+# A factor or a divisor of 1, and a term of 0.
+NEUTRAL = r"(?<![\d.])(1·|1(?=λ)|0 \+ )|/1(?![\d.])"
 
 
 def sentence(spec: Spec) -> str:
@@ -17,6 +23,12 @@ def sentence(spec: Spec) -> str:
         parts.append(f"the two are {MIXINGS[spec.channels].words}")
     if spec.nuisance:
         parts.append(f"the spread alone fills {spec.nuisance} of the features")
+    if written := [names[variable] for variable in spec.variables if VARIABLE_NAMES[variable] in spec.names]:
+        parts.append(f"{' and '.join(written)} {'is' if len(written) == 1 else 'are'} hidden in {_program(spec)}")
+    elif spec.formulas:
+        parts.append(f"the features include {_program(spec)}")
+    if spec.rotated:
+        parts.append("the features are rotated")
     population = spec.population.replace("_", " ")
     return "; ".join([*parts, f"K = {spec.k} from a {population} population, with noise {spec.noise:g}."])
 
@@ -24,8 +36,20 @@ def sentence(spec: Spec) -> str:
 def formula(spec: Spec) -> str:
     """One sub-unit. A complex field gives its real and imaginary parts as features."""
     fields = [_field(VARIABLE_NAMES[variable], channel) for variable, channel in spec.carried.items()]
-    mixed = MIXINGS[spec.channels].formula.format(*fields) if len(fields) == 2 else fields[0]
-    return f"{mixed}, sin(mλξ) for m = 1…{spec.nuisance}" if spec.nuisance else mixed
+    if len(fields) == 2:
+        fields = [MIXINGS[spec.channels].formula.format(*fields)]
+    if spec.nuisance:
+        fields.append(f"sin(mλξ) for m = 1…{spec.nuisance}")
+    if "field" in spec.names:
+        whole = f"{_program(spec)}, where field is {', '.join(fields)}"
+    else:
+        whole = ", ".join([*fields, _program(spec)] if spec.formulas else fields)
+    return f"a rotation of [{whole}]" if spec.rotated else whole
+
+
+def _program(spec: Spec) -> str:
+    formulas = ", ".join(show(parse(formula)) for formula in spec.formulas)
+    return f"{formulas} for j = 1…{spec.points}" if spec.names & {*INDEXED} else formulas
 
 
 def code(part: Spec | Channel) -> str:
@@ -45,6 +69,7 @@ def _field(label: str, channel: Channel) -> str:
         u=value, rate=f"{channel.rate:g}", offset=f"{channel.offset:g}", points=channel.points
     )
     field = carrier.readout_formula.format(field=action.field_formula.format(field=field, s=s))
-    gain = "" if channel.gain == 1 else f"{channel.gain:g}·"
+    field = re.sub(NEUTRAL, "", f"{channel.gain:g}·{field}")
+    field = re.sub(r"(?<!\w)\((x_[cd]|\([^()]*\))\)", r"\1", field)
     count = channel.points | 1 if carrier.readout else channel.points
-    return f"{gain}{field}" + (f" at {count} points" if count > 1 and "points" in carrier.tuned_by else "")
+    return field + (f" at {count} points" if count > 1 and "points" in carrier.tuned_by else "")

@@ -2,17 +2,21 @@
 
 import json
 from collections.abc import Collection
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from adversarial_substrates.grammar.carriers import CARRIERS, MAX_POINTS
+from adversarial_substrates.grammar.formulas import INDEXED, Tree, names_in, parse
 from adversarial_substrates.grammar.mixing import MIXINGS
 from adversarial_substrates.grammar.spreads import ACTIONS
 from law_core._support.documents import Document, Model
 from law_core._support.store import digest
+from law_core.claims.claim import VARIABLE_NAMES
 from law_core.model.populations import POPULATIONS
 from law_core.model.substrate import Variable
+
+MAX_FORMULA_FEATURES = 64
 
 
 def _one_of(names: Collection[str]) -> AfterValidator:
@@ -22,6 +26,11 @@ def _one_of(names: Collection[str]) -> AfterValidator:
         return name
 
     return AfterValidator(check)
+
+
+def _readable(formula: str) -> str:
+    parse(formula)
+    return formula
 
 
 class Channel(Model):
@@ -85,7 +94,14 @@ class Spec(Document):
     population : str, default "gaussian"
         The distribution of ξ. docs/formats.md lists the names.
     continuous, discrete : Channel, optional
-        How x_c and x_d reach a sub-unit. Give at least one.
+        Ready-made ways for x_c and x_d to reach a sub-unit.
+    formulas : sequence of str, optional
+        One feature each, written in x_c, x_d, spread, K, draw1 and the other names that docs/formats.md lists. They
+        follow the channels' features, unless one of them takes those in as `field`.
+    points : int, default 1
+        A formula that uses j gives a feature for each j from 1 to this. Formulas may give 64 features in all.
+    rotated : bool, default False
+        Mix the features by a fixed orthogonal matrix. This changes nothing for the best reader.
     classes : int, default 2
         The classes of x_d, up to 16.
     channels : {"separate", "summed", "multiplied", "crossed"}, default "separate"
@@ -105,8 +121,11 @@ class Spec(Document):
     Examples
     --------
     >>> spec = Spec(continuous=Channel(carrier="amplitude", spread="adds"), k=16)
-    >>> list(spec.carried)
-    ['cont']
+    >>> spec.variables
+    ('cont',)
+    >>> spec = Spec(formulas=["cos(x_c + j*spread)", "0.4*x_d + K*(spread > 6)"], points=8)
+    >>> spec.variables
+    ('cont', 'disc')
     >>> Spec.model_validate_json(spec.model_dump_json()) == spec
     True
     """
@@ -121,16 +140,50 @@ class Spec(Document):
     nuisance: int = Field(0, ge=0, le=MAX_POINTS)
     k: int = Field(64, ge=1, le=4096)
     noise: float = Field(0.1, ge=1e-3, le=64)
+    formulas: tuple[Annotated[str, AfterValidator(_readable)], ...] = Field((), max_length=MAX_FORMULA_FEATURES)
+    points: int = Field(1, ge=1, le=MAX_FORMULA_FEATURES)
+    rotated: bool = False
 
     @model_validator(mode="after")
     def _carries_something(self) -> Self:
-        if not self.carried:
-            raise ValueError("give a continuous channel, a discrete one or both")
+        if not self.variables:
+            raise ValueError("give a continuous channel, a discrete one, or a formula that uses x_c or x_d")
         for variable, channel in self.carried.items():
             if variable not in CARRIERS[channel.carrier].carries:
                 kind = "continuous" if variable == "cont" else "discrete"
                 raise ValueError(f"the carrier {channel.carrier!r} cannot carry a {kind} variable")
         return self
+
+    @model_validator(mode="after")
+    def _formulas_fit(self) -> Self:
+        used = [names_in(formula) for formula in self.formulas]
+        on_field = [names for names in used if "field" in names]
+        if len(on_field) > bool(self.carried) or any(names & {*INDEXED} for names in on_field):
+            raise ValueError("`field` needs a channel, and can be used by one formula, which has no j")
+        count = sum(self.points if names & {*INDEXED} else 1 for names in used)
+        if count > MAX_FORMULA_FEATURES:
+            raise ValueError(f"the formulas give {count} features, and the limit is {MAX_FORMULA_FEATURES}")
+        return self
+
+    def edited(self, **changes: Any) -> Self:
+        """A copy with some fields changed, which is checked as a new spec is."""
+        return type(self)(**dict(self) | changes)
+
+    @property
+    def names(self) -> set[str]:
+        """Those that its formulas use."""
+        return set().union(*map(names_in, self.formulas))
+
+    @property
+    def program(self) -> list[Tree]:
+        """The trees that give all of a sub-unit's features."""
+        trees = [parse(formula) for formula in self.formulas]
+        return ["field", *trees] if (self.carried or self.nuisance) and "field" not in self.names else trees
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        names = self.names
+        return tuple(hidden for hidden, name in VARIABLE_NAMES.items() if hidden in self.carried or name in names)
 
     @property
     def carried(self) -> dict[Variable, Channel]:
@@ -140,7 +193,7 @@ class Spec(Document):
     @property
     def name(self) -> str:
         """The carriers and a hash of the rest. It is safe as a file name."""
-        carriers = "-".join(channel.carrier for channel in self.carried.values())
+        carriers = "-".join([channel.carrier for channel in self.carried.values()] + ["formula"] * bool(self.formulas))
         # Ledgers know their specs by name, so a field that a later release adds must leave the name as it is.
         chosen = self.model_dump(exclude_defaults=True, exclude={"version"})
         return f"{carriers}-{digest(json.dumps(chosen, sort_keys=True))[:8]}"

@@ -25,7 +25,7 @@ def examine(spec, protocol):
     ends = Protocol((0, protocol.lambdas[-1]), seed=protocol.seed)
     quick, thorough = (Trial(build(spec), ends, effort, Store()) for effort in (SCREEN, CONFIRM))
     found = {}
-    for variable in spec.carried:
+    for variable in spec.variables:
         if gates.readable(quick.ideal, [variable]).truth:
             gate, passes, fails = PREDICTORS[variable]
             predicted = CLAIMS[passes].premise(quick).truth or (False if CLAIMS[fails].premise(quick).truth else None)
@@ -53,7 +53,7 @@ def main():
     for spec, found in islice(survey(specs(), examine, options.seed, options.jobs), options.substrates):
         for variable, kind in found.items():
             groups = ["all readable variables", variable, f"K {'≥' if spec.k >= thresholds.AVERAGING_K else '<'} 16"]
-            for group in [*groups, "wholly readable substrates"] if len(found) == len(spec.carried) else groups:
+            for group in [*groups, "wholly readable substrates"] if len(found) == len(spec.variables) else groups:
                 tallies[group][kind] += 1
     for name, tally in sorted(tallies.items()):
         kinds = ("right", "wrong", "no prediction", "side unknown")

@@ -27,7 +27,7 @@ jobs:
       # With no --seed, each night searches new ground.
       # Cancelling signals only the step's own process, so the hunt takes the shell's place and can stop in good order.
       - name: Hunt
-        run: exec shadowlaw hunt --minutes "$MINUTES" --max-k 1024 --out hunt --json out/report.json
+        run: exec shadowlaw hunt --minutes "$MINUTES" --out hunt --json out/report.json
       - name: Summary
         if: ${{ !cancelled() }}
         run: python -m falsifiers.harness.report.markdown out/report.json >> "$GITHUB_STEP_SUMMARY"

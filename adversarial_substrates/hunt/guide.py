@@ -1,19 +1,22 @@
 """Bayesian optimisation of a claim's margins: which substrate is most worth judging next?
 
-Specs are points in the box that some draws of the strategy span. The premise and the conclusion get a Gaussian
-process each, fitted to the normal scores of their margins, so that no claim's units matter. Their combined margin
+Specs of channels are points in the box that some draws of the strategy span, and specs with formulas have coordinates
+for their terms. An episode follows one of the two kinds. The premise and the conclusion get a Gaussian process each,
+fitted to the normal scores of their margins, so that no claim's units matter. Their combined margin
 would be a poor guide, since it falls to zero all along the premise's edge, however firmly the conclusion holds there.
 Candidates are mutations of the best points so far, ranked by the probability that the premise holds times the
 conclusion's expected improvement.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
 from adversarial_substrates.grammar.carriers import CARRIERS
+from adversarial_substrates.hunt.mutation import Mutator, embedded, length
 from adversarial_substrates.hunt.results import LogRow
 from adversarial_substrates.spec import Channel, Spec
 from law_core._support.arrays import Array, Floats
@@ -31,7 +34,9 @@ WHOLE = {"k", "nuisance", "classes", "points"}
 # These may be zero; the other numbers are searched on a log scale.
 LINEAR = {"nuisance", "offset"}
 
-CANDIDATES = 300
+CANDIDATES, MUTANTS = 300, 24
+# Up to about this K, a screen's time goes mostly on other things than the sub-units.
+CHEAP_K = 128
 ELITES = 6
 # Changing one choice counts as far as moving a number by about this share of its range.
 CHOICE_DISTANCE = 0.35
@@ -39,6 +44,8 @@ LENGTH_SCALE = 0.8
 NOISE = 0.01
 # Scores saturate, so most of a claim's scope is a plateau. A claim is weakest near its premise's edge.
 EDGE_PULL = 0.05
+# For each character of the formulas. Idle terms would otherwise pile up, and take the mutations from those that matter.
+LENGTH_PULL = 1e-4
 
 
 def _genes(spec: Spec) -> dict[tuple[str, str], Any]:
@@ -65,10 +72,13 @@ class SearchSpace:
     """
 
     def __init__(self, survey: Sequence[Spec]) -> None:
+        self.mutate = Mutator([spec for spec in survey if spec.formulas] or survey)
+        survey = [spec for spec in survey if not spec.formulas] or survey
         drawn = [_genes(spec) for spec in survey]
         seen = {gene: sorted({genes[gene] for genes in drawn if gene in genes}) for gene in GENES}
         self.options: list[list[str]] = [seen[gene] for gene in CHOICES]
         self._ranges = {gene: (seen[gene][0], seen[gene][-1]) for gene in NUMBERS if seen[gene]}
+        self.point = lru_cache(1024)(self._point)
         self.survey = np.array([self.point(spec) for spec in survey])
         # By side and carrier, whether each of that side's numbers tunes it.
         self._tunes = {
@@ -82,7 +92,7 @@ class SearchSpace:
     def _options(self, side: str, name: str) -> list[str]:
         return self.options[CHOICES.index((side, name))]
 
-    def point(self, spec: Spec) -> Floats:
+    def _point(self, spec: Spec) -> Floats:
         genes = _genes(spec)
         choices = [
             options.index(genes[gene]) if genes.get(gene) in options else -1
@@ -113,6 +123,10 @@ class SearchSpace:
         if "discrete" not in channels:
             fields[""].pop("classes", None)
         return Spec(**fields[""], **channels) if channels else None
+
+    def sizes(self, points: Floats) -> Floats:
+        low, high = self._ranges["", "k"]
+        return np.asarray(low * (high / low) ** points[:, GENES.index(("", "k"))])
 
     def active(self, points: Floats) -> Array:
         """Which genes make a difference to each point."""
@@ -153,18 +167,53 @@ def distance(row: LogRow) -> float:
         return 3.0
     if row.conclusion_margin is None:
         return 2.0 - float(np.tanh(row.premise_margin)) / 2
-    return float(np.tanh(row.conclusion_margin) + EDGE_PULL * np.tanh(row.premise_margin))
+    pulls = EDGE_PULL * np.tanh(row.premise_margin) + LENGTH_PULL * length(row.spec)
+    return float(np.tanh(row.conclusion_margin) + pulls)
 
 
 def suggest(
-    space: SearchSpace, history: Sequence[LogRow], points: Floats, rng: np.random.Generator, count: int
+    space: SearchSpace, history: Sequence[LogRow], rng: np.random.Generator, count: int, *, formulas: bool
 ) -> list[Spec]:
-    """Up to `count` new specs, best first. `points` are those of the history."""
+    """Up to `count` new specs, best first. `formulas` says which kind to go on from, if the history has both."""
+    seen = {row.spec for row in history}
+    history = [row for row in history if bool(row.spec.formulas) == formulas] or history
     distances = np.array([distance(row) for row in history])
-    candidates = _candidates(space, points[np.argsort(distances, kind="stable")[:ELITES]], rng)
-    known, unknown = _features(space, points), _features(space, candidates)
-    in_scope = np.array([row.in_scope for row in history])
+    best = np.argsort(distances, kind="stable")[:ELITES]
+    candidates: Iterable[Spec | None]
+    if history[0].spec.formulas:
+        parents = (history[best[rank]].spec for rank in _ranks(len(best), MUTANTS, rng))
+        mutants = [mutant for parent in parents if (mutant := space.mutate(parent, rng))]
+        known, unknown = np.split(embedded([*(row.spec for row in history), *mutants]), [len(history)])
+        ranked = _ranked(history, distances, known, unknown, np.array([_cost(mutant) for mutant in mutants]))
+        candidates = (mutants[index] for index in ranked)
+    else:
+        points = np.array([space.point(row.spec) for row in history])
+        moved = _candidates(space, points[best], rng)
+        costs = 1 + space.sizes(moved) / CHEAP_K
+        ranked = _ranked(history, distances, _features(space, points), _features(space, moved), costs)
+        candidates = (space.spec(moved[index]) for index in ranked)
+    chosen: list[Spec] = []
+    for spec in candidates:
+        if spec and spec not in seen and spec not in chosen:
+            chosen.append(spec)
+            if len(chosen) == count:
+                break
+    return chosen
 
+
+def _cost(spec: Spec) -> float:
+    return (1 + spec.k * spec.points / CHEAP_K) * length(spec)
+
+
+def _ranks(elites: int, count: int, rng: np.random.Generator) -> Array:
+    return np.minimum(rng.geometric(0.4, count), elites) - 1
+
+
+def _ranked(history: Sequence[LogRow], distances: Floats, known: Floats, unknown: Floats, costs: Array) -> Array:
+    """The candidates in order of their promise for the time that they would take."""
+    if not len(unknown):
+        return np.arange(0)
+    in_scope = np.array([row.in_scope for row in history])
     depths = np.array([-np.inf if row.premise_margin is None else row.premise_margin for row in history])
     # The last score is that of the premise's edge.
     scores = normal_scores(np.append(np.where(in_scope, np.maximum(depths, 1e-9), np.minimum(depths, -1e-9)), 0))
@@ -176,21 +225,13 @@ def suggest(
         gain = (scores.min() - mean) / spread
         expected_improvement = spread * (gain * ndtr(gain) + np.exp(-0.5 * gain**2) / np.sqrt(2 * np.pi))
         promise += np.log(np.maximum(expected_improvement, 1e-300))
-
-    seen, chosen = {row.spec for row in history}, []
-    for index in np.argsort(-promise, kind="stable"):
-        if (spec := space.spec(candidates[index])) and spec not in seen:
-            seen.add(spec)
-            chosen.append(spec)
-            if len(chosen) == count:
-                break
-    return chosen
+    return np.argsort(np.log(costs) - promise, kind="stable")
 
 
 def _candidates(space: SearchSpace, elites: Floats, rng: np.random.Generator) -> Floats:
     """Neighbours of the best substrates so far, near and far, and some of the strategy's own draws."""
     shape, split = (CANDIDATES, len(GENES)), len(CHOICES)
-    points = elites[np.minimum(rng.geometric(0.4, CANDIDATES), len(elites)) - 1]
+    points = elites[_ranks(len(elites), CANDIDATES, rng)]
     donors = space.survey[rng.integers(len(space.survey), size=shape), np.arange(len(GENES))]
     swapped = rng.random(shape) < rng.choice([0.0, 0.1, 0.3], (CANDIDATES, 1))
     points = np.where(swapped & (donors >= 0) & (points >= 0), donors, points)

@@ -25,7 +25,6 @@ from adversarial_substrates.search.sampling import independent_draws
 from adversarial_substrates.search.shrinking import shrink
 from adversarial_substrates.search.strategies import specs_for
 from adversarial_substrates.spec import Spec
-from law_core._support.arrays import Floats
 from law_core._support.errors import NotFinite
 from law_core._support.store import digest
 from law_core._support.streams import seed_from, spawned
@@ -38,7 +37,7 @@ from law_core.model.protocol import Protocol
 UNUSED_BY_HUNTS = ("recorded", "optics", "portfolio", "paper")
 
 # Enough draws to meet both ends of every range of the default grammar, as a rule.
-SURVEY_DRAWS = 192
+SURVEY_DRAWS = 384
 
 # How many times a screen's time limit each stage gets.
 TIMEOUT_FACTORS: dict[HuntStage, int] = {"unguided": 1, "guided": 1, "confirm": 10, "recheck": 10, "shrink": 30}
@@ -132,7 +131,6 @@ def current_attempt(history: Sequence[LogRow]) -> Sequence[LogRow]:
 
 def steps(problem: SearchProblem, episode: int, history: list[LogRow]) -> Iterator[LogRow]:
     """The rows to screen next. The caller appends each one to `history` once it is judged."""
-    points: list[Floats] = []
     suggested: dict[int, Spec] = {}
     while (step := len(history)) < EPISODE_LENGTH:
         begun = step - len(current_attempt(history))
@@ -141,9 +139,8 @@ def steps(problem: SearchProblem, episode: int, history: list[LogRow]) -> Iterat
             suggested = {}
         elif step not in suggested:
             fitted = step - (step - begun - UNGUIDED) % STRIDE
-            points += [problem.space.point(row.spec) for row in history[len(points) : fitted]]
             rng = problem.stream("guide", episode, fitted)
-            best = suggest(problem.space, history[begun:fitted], np.array(points[begun:fitted]), rng, STRIDE)
+            best = suggest(problem.space, history[begun:fitted], rng, STRIDE, formulas=episode % 2 == 1)
             suggested = dict(enumerate(best, start=fitted))
         # A narrow strategy may leave the guide nothing new to suggest.
         spec = suggested.get(step) or problem.draw(problem.stream("draw", episode, step))

@@ -14,6 +14,7 @@ from pydantic import Field
 from scipy.special import betaincinv
 
 from adversarial_substrates.grammar.carriers import CARRIERS
+from adversarial_substrates.grammar.formulas import OWN_DRAWS, SHARED_DRAWS
 from adversarial_substrates.grammar.spreads import ACTIONS
 from adversarial_substrates.search.bounded import LEAST_IN_SCOPE
 from adversarial_substrates.spec import Spec
@@ -33,6 +34,7 @@ MOST_SECONDS = 1e10
 
 CONFIDENCE = 0.95
 CLOSEST_CALLS = 3
+NOTABLE_NAMES = {"a sub-unit's own draw": (*OWN_DRAWS, "draw_j"), "a shared draw": SHARED_DRAWS}
 
 
 class LogRow(Model):
@@ -118,6 +120,9 @@ def traits(row: LogRow, *, with_carriers: bool = False) -> tuple[str, ...]:
     ]
     if with_carriers or not found:
         found += [f"{name} is {CARRIERS[channel.carrier].words}" for name, channel in channels.items()]
+    if spec.formulas:
+        found.append("formulas give features")
+        found += [f"a formula uses {words}" for words, names in NOTABLE_NAMES.items() if spec.names & {*names}]
     if spec.population != "gaussian":
         found.append("the population is not Gaussian")
     if len(channels) == 2 and spec.channels != "separate":

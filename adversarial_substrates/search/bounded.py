@@ -113,6 +113,7 @@ def _events(spec: Spec, judgement: Judgement) -> Iterator[tuple[str, str]]:
         return
     yield "in scope, the claim", judgement.outcome
     yield "in scope, population", spec.population
+    yield "in scope, formulas", str(len(spec.formulas))
     for variable, channel in spec.carried.items():
         yield f"in scope, carrier of {VARIABLE_NAMES[variable]}", channel.carrier
         yield f"in scope, spread of {VARIABLE_NAMES[variable]}", channel.spread

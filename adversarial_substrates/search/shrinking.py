@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from adversarial_substrates.build import build
+from adversarial_substrates.grammar.formulas import parse, replaced, show, subtrees
 from adversarial_substrates.spec import Channel, Spec
 from law_core._support.errors import InvalidInput
 from law_core._support.store import Store
@@ -45,15 +46,12 @@ def shrink(
 
 
 def simplifications(spec: Spec) -> Iterator[Spec]:
-    """Specs one step simpler, boldest first. Every step moves towards the defaults, so a walk ends."""
+    """Specs one step simpler, boldest first. Every step nears the defaults or shortens a formula, so a walk ends."""
     fields = spec.model_dump()
     edits: list[dict[str, Any]] = []
-    if len(spec.carried) == 2:
-        edits += [
-            {"continuous": None, "channels": "separate"},
-            {"discrete": None, "classes": 2, "channels": "separate"},
-        ]
-    for name in ("nuisance", "population", "channels", "classes", "k", "noise"):
+    edits += [{side: None, "channels": "separate"} for side in ("continuous", "discrete")]
+    edits += [{"formulas": spec.formulas[:place] + spec.formulas[place + 1 :]} for place in range(len(spec.formulas))]
+    for name in ("rotated", "points", "nuisance", "population", "channels", "classes", "k", "noise"):
         edits += [{name: value} for value in _simpler(fields[name], Spec.model_fields[name].default)]
     for side in ("continuous", "discrete"):
         if channel := fields[side]:
@@ -61,16 +59,31 @@ def simplifications(spec: Spec) -> Iterator[Spec]:
             for name in ("points", "offset", "gain", "rate", "strength"):
                 default = Channel.model_fields[name].default
                 edits += [{side: channel | {name: value}} for value in _simpler(channel[name], default)]
+    for place, formula in enumerate(spec.formulas):
+        edits += [
+            {"formulas": (*spec.formulas[:place], shorter, *spec.formulas[place + 1 :])}
+            for shorter in _shorter(formula)
+        ]
     for edit in edits:
         with suppress(ValidationError):
-            if (candidate := Spec(**fields | edit)) != spec:
-                yield candidate
+            candidate = Spec(**fields | edit)
+            if candidate != spec:
+                yield candidate if "disc" in candidate.variables else candidate.edited(classes=2)
+
+
+def _shorter(formula: str) -> list[str]:
+    """Shortest first: with a part left out, an operation replaced by an operand, or a number rounded."""
+    tree, found = parse(formula), set()
+    for place, part in enumerate(subtrees(tree)):
+        simpler = _simpler(part, 1.0) if isinstance(part, float) else [1.0, *list(subtrees(part))[1:]]
+        found |= {show(replaced(tree, place, new)) for new in (0.0, *simpler)}
+    return sorted((text for text in found if len(text) < len(formula)), key=lambda text: (len(text), text))
 
 
 def _simpler(value: Any, default: Any) -> list[Any]:
     if value == default:
         return []
-    if isinstance(value, int):
+    if isinstance(value, int) and not isinstance(value, bool):
         halfway = round((value * max(default, 1)) ** 0.5)
         return (
             [default, halfway, value - 1] if default < value <= 16 else [default, 1 << max(halfway.bit_length() - 1, 0)]

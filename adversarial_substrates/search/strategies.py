@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 
 from adversarial_substrates.grammar.carriers import CARRIERS, MAX_POINTS
 from adversarial_substrates.grammar.spreads import ACTIONS
+from adversarial_substrates.search.composing import programs
 from adversarial_substrates.spec import Channel, Spec
 from law_core import thresholds
 from law_core.claims import Claim
+from law_core.claims.claim import VARIABLE_NAMES
 from law_core.model.populations import POPULATIONS
 from law_core.model.substrate import Variable
 
@@ -48,6 +50,8 @@ NUISANCE_COUNTS = (0, 1, 2, 4)
 DRAWS_PER_WILD_ONE = 5
 # A substrate costs in proportion to K, and larger ensembles differ mostly by a lower floor.
 USUAL_KS, SMEARING_KS, COARSE_KS = (1, 256), (8, 256), (1, 4)
+CHEAP_K_WEIGHT = 3
+KINDS = (*["channels"] * 5, *["formulas"] * 4, "both")
 
 
 @dataclass(frozen=True)
@@ -108,6 +112,7 @@ def specs(
     encoded: bool = False,
     single_unit: bool = False,
     regions: Mapping[Variable, Region] | None = None,
+    formulas: bool = True,
 ) -> st.SearchStrategy[Spec]:
     """A Hypothesis strategy over the grammar of substrates, or over a part of it.
 
@@ -123,6 +128,8 @@ def specs(
         K is 1 and the spread has no effect.
     regions : dict, optional
         For "cont" or "disc", the `Region` from which its channel is drawn.
+    formulas : bool, default True
+        Half of the specs are composed of formulas, and a few of those have a channel too. False leaves the channels.
 
     Returns
     -------
@@ -142,13 +149,21 @@ def specs(
     for_x_d = [name for name, part in CARRIERS.items() if "disc" in part.carries]
     continuous, discrete = channels(for_x_c, regions.get("cont", ANY)), channels(for_x_d, regions.get("disc", ANY))
     required = {*needs, "cont"} if encoded else set(needs)
-    variables = [carried for carried in ({"cont"}, {"disc"}, {"cont", "disc"}) if required <= carried]
+    choices: list[list[Variable]] = [["cont"], ["disc"], ["cont", "disc"]]
+    variables = [carried for carried in choices if required <= set(carried)]
     sizes = [round(k) for k in RANGES["k"].ladder(1) if least_k <= k <= most_k] or [least_k]
+    sizes += [k for k in sizes if k <= USUAL_KS[1]] * (CHEAP_K_WEIGHT - 1)
+    # A formula in x_c would bypass the invariant.
+    kinds = st.sampled_from(KINDS if formulas and not encoded else KINDS[:1])
+    written: dict[tuple[str, ...], st.SearchStrategy[dict[str, Any]]] = {
+        names: programs(names, random=not single_unit) for names in [("x_c",), ("x_d",), ("x_c", "x_d")]
+    }
 
     # Made once: Hypothesis validates each new strategy, which would cost as much as the draw.
     for_classes = regions.get("disc", ANY)
     hidden = st.sampled_from(variables)
     class_counts, mixings = st.sampled_from(for_classes.class_counts), st.sampled_from(for_classes.mixings)
+    written_classes = st.sampled_from([2, 2, *for_classes.class_counts])
     ensemble: dict[str, st.SearchStrategy[Any]] = {
         "population": st.sampled_from(list(POPULATIONS)),
         "nuisance": st.sampled_from(NUISANCE_COUNTS),
@@ -157,17 +172,26 @@ def specs(
 
     @st.composite
     def spec(draw: st.DrawFn) -> Spec:
-        carried = draw(hidden)
+        wanted, kind = draw(hidden), draw(kinds)
+        carried = {"channels": wanted, "formulas": [], "both": wanted[:1]}[kind]
         fields: dict[str, Any] = {"k": 1}
+        if kind != "channels":
+            fields |= draw(written[tuple(VARIABLE_NAMES[variable] for variable in wanted[len(carried) :] or wanted)])
         if "cont" in carried:
             fields["continuous"] = draw(continuous)
         if "disc" in carried:
-            fields |= {"discrete": draw(discrete), "classes": draw(class_counts)}
+            fields["discrete"] = draw(discrete)
+        if "disc" in wanted:
+            fields["classes"] = draw(class_counts if carried else written_classes)
         if len(carried) == 2:
             fields["channels"] = draw(mixings)
         if not single_unit:
-            fields |= {name: draw(choices) for name, choices in ensemble.items()}
-        return Spec(**fields, noise=draw(_numbers(RANGES["noise"])))
+            fields |= {name: draw(options) for name, options in ensemble.items()}
+        if any("draw" in formula for formula in fields.get("formulas", ())):
+            # Draws are integrated by sampling, at a cost of 64 sub-units for each one of the ensemble.
+            fields["k"] = min(fields["k"], max(least_k, USUAL_KS[1]))
+        # Formulas have constants of every size, which leaves the noise and the nuisance nothing to add.
+        return Spec(**fields, noise=draw(_numbers(RANGES["noise"]))) if carried else Spec(**fields | {"nuisance": 0})
 
     return spec()
 

@@ -17,7 +17,7 @@ from law_core.readers.ideal.effort import CONFIRM, SCREEN
 
 Outcome = Literal["holds", "violated", "out_of_scope", "undecided"]
 
-VARIABLE_NAMES = {"cont": "x_c", "disc": "x_d"}
+VARIABLE_NAMES: dict[Variable, str] = {"cont": "x_c", "disc": "x_d"}
 # An id also names files, so it is kept to characters that are safe in any of them.
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$"
 

@@ -14,6 +14,7 @@ from adversarial_substrates.search.shrinking import shrink
 from adversarial_substrates.search.strategies import specs, specs_for
 from adversarial_substrates.spec import Channel, Spec
 from falsifiers.catalogue import CLAIMS
+from law_core._support.streams import spawned
 from law_core.claims.claim import confirm, screen
 from law_core.model.inspection import vet
 from law_core.model.populations import POPULATIONS
@@ -34,7 +35,7 @@ def draw(strategy, examples, seed):
 
 def one_unit(spec, x_c=0.0, class_index=0, spread=0.0):
     substrate = build(spec)
-    units = substrate.units(np.array([x_c]), np.array([class_index]), np.array([[spread]]), 1.0, None)
+    units = substrate.units(np.array([x_c]), np.array([class_index]), np.array([[spread]]), 1.0, spawned(0))
     return substrate.evaluate(units)[0]
 
 

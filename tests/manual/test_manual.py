@@ -8,6 +8,8 @@ import shutil
 import duckdb
 import pytest
 
+from adversarial_substrates.build import build
+from adversarial_substrates.grammar.formulas import FUNCTIONS, NAMES
 from adversarial_substrates.grammar.mixing import MIXINGS
 from adversarial_substrates.grammar.spreads import ACTIONS
 from adversarial_substrates.ledger import PACKAGED, Ledger, LedgerFile
@@ -83,7 +85,7 @@ def test_the_standings_on_the_law_page_are_the_ledgers():
 
 def test_the_reference_names_every_field_and_void():
     fields = [*schema.Report.model_fields, *schema.SubstrateReport.model_fields, *schema.ClaimReport.model_fields]
-    names = {*ACTIONS, *MIXINGS, *POPULATIONS, *Spec.model_fields, *Channel.model_fields, *fields}
+    names = {*NAMES, *FUNCTIONS, *ACTIONS, *MIXINGS, *POPULATIONS, *Spec.model_fields, *Channel.model_fields, *fields}
     assert names - set(re.findall(r"\w+", manual.text("docs/formats.md"))) == set()
     assert all(void in manual.text("docs/verdicts.md") for void in verdicts.VOIDS)
 
@@ -92,4 +94,5 @@ def test_the_sample_files_load():
     spec = json.loads(manual.block("docs/formats.md", '"population"'))
     ledger = json.loads(manual.block("docs/formats.md", '"known_failures"'))
     assert Spec.parse(spec, "spec").noise == 0.3
+    assert build(Spec.parse(json.loads(manual.block("docs/formats.md", '"formulas"')), "spec")).feature_count == 9
     assert (PACKAGED.parent / LedgerFile.parse(ledger, "ledger").claims["lossy-resists"].specs[0]).is_file()

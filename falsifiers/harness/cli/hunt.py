@@ -23,7 +23,6 @@ from adversarial_substrates.hunt import (
     open_unfinished,
 )
 from adversarial_substrates.ledger import Ledger
-from adversarial_substrates.search.strategies import RANGES
 from falsifiers.harness.api.hunt_problems import problems_named
 from falsifiers.harness.api.loading import file_of
 from falsifiers.harness.cli.hunt_progress import announce, progress
@@ -37,7 +36,9 @@ from law_core._support.errors import InvalidInput, finite_number, whole_number
 from law_core._support.store import digest, state_folder
 
 MOST_JOBS = 4096
-USUAL_MAX_K = 64
+USUAL_MAX_K = 4096
+# In the names of default folders this stands for no --max-k, as it has since it was the default.
+UNSET_MAX_K = 64
 LONGEST_TIMEOUT = 86_400
 
 
@@ -59,17 +60,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.max_k is None:
-        args.max_k = USUAL_MAX_K
-    elif args.strategy:
+    max_k = USUAL_MAX_K if args.max_k is None else whole_number("--max-k", args.max_k, 1, USUAL_MAX_K)
+    if args.max_k and args.strategy:
         raise InvalidInput("--max-k limits the default strategy only. Leave it out, and bound k in your own.")
     budget = _checked_budget(args)
     # As from an unset shell variable. The default in its place would be another hunt than the one asked for.
     for option in ("strategy", "scheduler"):
         if getattr(args, option) == "":
             raise InvalidInput(f"--{option} is empty. Give it a value, or leave it out.")
-    wanted = HuntSettings(seed=secrets.randbits(32) if args.seed is None else args.seed, max_k=args.max_k)
-    named = problems_named(args.claims, args.strategy, wanted.seed, args.max_k)
+    wanted = HuntSettings(seed=secrets.randbits(32) if args.seed is None else args.seed, max_k=max_k)
+    named = problems_named(args.claims, args.strategy, wanted.seed, max_k)
     ledger = Ledger.find(Path.cwd(), args.ledger)
     inputs = [ledger.path, *(file_of(name) for name in [*named, args.strategy] if name)]
     require_writable([args.json, *(args.out / name for name in (SETTINGS, LOG) if args.out)], inputs)
@@ -77,12 +77,15 @@ def run(args: Namespace) -> int:
     with open_folder(args.out) if args.out else open_unfinished(_default_stem(args)) as folder:
         # Only now can it be seen that --json names the new folder itself.
         require_report_paths([args.json])
-        seed = folder.adopt(wanted, any_seed=args.seed is None, any_max_k=bool(args.strategy)).seed
+        kept = folder.adopt(wanted, any_seed=args.seed is None, any_max_k=args.max_k is None)
         controller = HuntController(
-            [replace(problem, seed=seed) for problem in named.values()], folder, budget, args.timeout
+            [replace(problem, seed=kept.seed, most_k=kept.max_k) for problem in named.values()],
+            folder,
+            budget,
+            args.timeout,
         )
         folder.reopen()
-        announce(controller, seed)
+        announce(controller, kept.seed)
         try:
             _hunt(controller, args)
         finally:
@@ -96,7 +99,6 @@ def run(args: Namespace) -> int:
 
 
 def _checked_budget(args: Namespace) -> HuntBudget:
-    whole_number("--max-k", args.max_k, 1, int(RANGES["k"].most))
     if args.seed is not None:
         whole_number("--seed", args.seed, 0, limits.MAX_SEED)
     if args.jobs is not None:
@@ -110,7 +112,8 @@ def _checked_budget(args: Namespace) -> HuntBudget:
 
 def _default_stem(args: Namespace) -> Path:
     """Named after the command as it was typed, so that the same command finds it after an upgrade too."""
-    command = digest(sorted(args.claims), args.strategy, args.max_k, args.seed, args.minutes, args.examples)
+    max_k = args.max_k or UNSET_MAX_K
+    command = digest(sorted(args.claims), args.strategy, max_k, args.seed, args.minutes, args.examples)
     return state_folder(Path()) / "hunts" / command[:8]
 
 

@@ -8,7 +8,6 @@ from contextlib import closing, suppress
 from dataclasses import replace
 
 import cloudpickle
-import hunt_subjects as subjects
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -25,6 +24,7 @@ from falsifiers.harness.api.hunt_problems import problems_named
 from falsifiers.harness.cli import main
 from falsifiers.harness.report.hunt import hunt_report, hunt_summary
 from law_core._support.errors import InvalidInput
+from tests.support import hunt_subjects as subjects
 from tests.support.hunt_helpers import BOTH, SUBJECTS, finds, hunt, logged, own, report_of
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -43,8 +43,8 @@ def test_a_torn_log_and_lost_files_resume_to_the_same_hunt(folder, finished):
     [
         ("hunt.json", lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade shadowlaw"),
         ("hunt.json", lambda text: text[:30], "cannot read the hunt settings"),
-        ("hunt.json", lambda text: text.replace('"seed": 3', '"seed": 4'), "with --seed 4 --max-k 64"),
-        ("hunt.json", lambda text: text.replace('"max_k": 64', '"max_k": 99'), "with --seed 3 --max-k 99"),
+        ("hunt.json", lambda text: text.replace('"seed": 3', '"seed": 4'), "with --seed 4 --max-k 4096"),
+        ("hunt.json", lambda text: text.replace('"max_k": 4096', '"max_k": 99'), "with --seed 3 --max-k 99"),
         ("judged.jsonl", lambda text: "[]\n" + text, "line 1 of"),
         ("judged.jsonl", lambda text: "x" * 100_000, "line 1 of"),
         ("judged.jsonl", lambda text: text + text, "out of order"),
@@ -55,7 +55,7 @@ def test_a_torn_log_and_lost_files_resume_to_the_same_hunt(folder, finished):
 )
 def test_a_damaged_folder_is_refused_and_left_alone(folder, capsys, name, edit, complaint):
     (folder / name).write_text(edited := edit((folder / name).read_text("utf-8")), "utf-8")
-    assert hunt(*BOTH, "--out", folder) == 2
+    assert hunt(*BOTH, "--max-k", 4096, "--out", folder) == 2
     error = capsys.readouterr().err
     assert complaint in error
     assert "Traceback" not in error

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import replace
 
-import hunt_subjects as subjects
 import numpy as np
 import pytest
 from hypothesis import strategies as st
@@ -20,6 +19,7 @@ from falsifiers.catalogue import CLAIMS
 from law_core.claims import Judgement
 from law_core.claims.claim import confirm
 from law_core.findings import Finding, fact
+from tests.support import hunt_subjects as subjects
 from tests.support.hunt_helpers import simulated_hunt
 
 
@@ -144,7 +144,7 @@ def test_a_find_outlives_a_shrink_that_crashes():
 
 def test_a_real_find_is_confirmed_again_on_other_seeds():
     claim = CLAIMS["lossy-resists"]
-    state, rows = simulated_hunt(claim, 32, seed=1)
+    state, rows = simulated_hunt(claim, 64, seed=1)
     assert state.finds
     confirmations = {row.place: row for row in rows if row.stage == "confirm"}
     for found in state.finds:

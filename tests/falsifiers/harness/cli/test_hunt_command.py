@@ -85,6 +85,13 @@ def test_a_folder_that_holds_a_max_k_resumes_under_a_strategy_of_ones_own(tmp_pa
     assert report_of(tmp_path / "h")["claims"]["true"]["examples"] == 4
 
 
+def test_a_folder_keeps_its_max_k_when_none_is_given(tmp_path):
+    (tmp_path / "h").mkdir()
+    (tmp_path / "h" / "hunt.json").write_text('{"version": 1, "seed": 3, "max_k": 2}')
+    assert hunt(own("true"), "--examples", 30, "--jobs", 1, "--out", "h") == 0
+    assert {row["spec"]["k"] for row in logged(tmp_path / "h")} == {1, 2}
+
+
 def test_a_tested_claim_does_not_cover_for_one_that_was_never_decided():
     assert hunt(own("true"), own("undecidable"), "--examples", 20, "--seed", 3, "--jobs", 1, "--out", "h") == 2
 
