@@ -2,10 +2,12 @@
 
 Every method gets the same strategy, the same screen and, where it takes one, the hunt's own scalar objective. A trial
 succeeds on a confirmed counterexample. Each screen or confirmation is one evaluation; a baseline's repeats are free.
+The strategy draws channels alone, since annealing needs a box, and formulas lie in none.
 """
 
 import argparse
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from statistics import median
 
@@ -74,7 +76,7 @@ def baseline(search):
 def by_hypothesis(objective, run_seed, phases):
     @seed(run_seed)
     @settings(max_examples=CAP, phases=phases, database=None, deadline=None, suppress_health_check=list(HealthCheck))
-    @given(specs_for(objective.problem.claim, MOST_K))
+    @given(objective.problem.make_strategy())
     def test(spec):
         score = objective(spec)
         if Phase.target in phases:
@@ -105,13 +107,17 @@ METHODS = {
 }
 
 
+def problem_of(claim, trial_seed):
+    return SearchProblem(claim, trial_seed, MOST_K, partial(specs_for, claim, MOST_K, formulas=False))
+
+
 def one_trial(method, claim, trial_seed):
     with single_threaded():
-        return METHODS[method](SearchProblem(claim, trial_seed, MOST_K))
+        return METHODS[method](problem_of(claim, trial_seed))
 
 
 def unguided_violations(claim, draws):
-    problem = SearchProblem(claim, 0, MOST_K)
+    problem = problem_of(claim, 0)
     rng, violations = problem.stream("rate"), 0
     for number in range(draws):
         row = judge(problem, LogRow(claim=claim.id, episode=number, step=0, stage="unguided", spec=problem.draw(rng)))

@@ -1,4 +1,4 @@
-"""Substrates screened per second by `shadowlaw hunt`, on one core and on two, with start-up included."""
+"""Substrates screened per second by `shadowlaw hunt`, at K ≤ 64, on one core and on two, with start-up included."""
 
 import argparse
 import json
@@ -15,6 +15,7 @@ def rate(cores, budget):
     allowed = os.sched_getaffinity(0)
     with tempfile.TemporaryDirectory() as folder:
         command = [*SHADOWLAW, "hunt", "--examples", str(budget), "--seed", "1", "--jobs", str(cores), "--out", folder]
+        command += ["--max-k", "64"]
         # The controller has to share the workers' cores.
         os.sched_setaffinity(0, sorted(allowed)[:cores])
         try:

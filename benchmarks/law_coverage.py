@@ -7,16 +7,15 @@ from itertools import islice
 from adversarial_substrates.build import build
 from adversarial_substrates.search.strategies import specs
 from benchmarks.surveying import survey
-from falsifiers.catalogue import CLAIMS
 from law_core import Protocol, gates, thresholds
 from law_core._support.store import Store
-from law_core.claims import Trial, words
+from law_core.claims import Trial, floor_words, words
 from law_core.readers.ideal.effort import CONFIRM, SCREEN
 
-# For each variable: its gate, the claim that predicts a pass, and the claim that predicts a failure.
+# For each variable: its gate, and the standing claims' premises that predict a pass and a failure.
 PREDICTORS = {
-    "cont": (words.resists, "buried-continuous-resists", "visible-continuous-survives"),
-    "disc": (words.determined, "separated-classes-survive", "merged-classes-are-lost"),
+    "cont": (words.resists, floor_words.erased, floor_words.legible | floor_words.visible),
+    "disc": (words.determined, floor_words.parted, floor_words.confused),
 }
 
 
@@ -28,7 +27,7 @@ def examine(spec, protocol):
     for variable in spec.variables:
         if gates.readable(quick.ideal, [variable]).truth:
             gate, passes, fails = PREDICTORS[variable]
-            predicted = CLAIMS[passes].premise(quick).truth or (False if CLAIMS[fails].premise(quick).truth else None)
+            predicted = passes(quick).truth or (False if fails(quick).truth else None)
             if (measured := gate(quick).truth) is None:
                 measured = gate(thorough).truth
             found[variable] = (
@@ -48,9 +47,11 @@ def main():
     parser.add_argument("--substrates", type=int, default=3000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--no-formulas", action="store_true", help="draw channels alone")
     options = parser.parse_args()
     tallies = defaultdict(Counter)
-    for spec, found in islice(survey(specs(), examine, options.seed, options.jobs), options.substrates):
+    strategy = specs(formulas=not options.no_formulas)
+    for spec, found in islice(survey(strategy, examine, options.seed, options.jobs), options.substrates):
         for variable, kind in found.items():
             groups = ["all readable variables", variable, f"K {'≥' if spec.k >= thresholds.AVERAGING_K else '<'} 16"]
             for group in [*groups, "wholly readable substrates"] if len(found) == len(spec.variables) else groups:

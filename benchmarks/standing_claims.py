@@ -1,4 +1,4 @@
-"""Each standing claim: does it survive a long search, and does it fall when its threshold is loosened twofold?"""
+"""Each standing claim: does it survive a long search, and does a conjectured one fall when loosened twofold?"""
 
 import argparse
 from collections import Counter
@@ -13,14 +13,9 @@ from falsifiers.catalogue import CLAIMS
 from law_core import thresholds
 from law_core.claims import floor_words, screen_and_confirm, words
 
-FAINT, SEPARATED = partial(floor_words.faint, slack=2), partial(floor_words.separated, slack=2)
 LOOSENED = {
     "injective-determines": partial(words.injective, widths=thresholds.INJECTIVE_NOISE_WIDTHS / 2),
-    "separated-classes-survive": SEPARATED,
-    "merged-classes-are-lost": partial(floor_words.merged, slack=2),
     "visible-continuous-survives": partial(floor_words.visible, slack=2),
-    "floor-crossover": floor_words.fine_grained & FAINT & SEPARATED,
-    "buried-continuous-resists": floor_words.fine_grained & FAINT,
 }
 
 

@@ -54,7 +54,13 @@ LawTestFunction = Callable[[Callable[[], object]], None]
 
 
 def claim(
-    claim_id: str, says: str, given: Substrates, *, repair: bool = False, reader: ReaderName = "ideal"
+    claim_id: str,
+    says: str,
+    given: Substrates,
+    *,
+    repair: bool = False,
+    proved: bool = False,
+    reader: ReaderName = "ideal",
 ) -> Callable[[Property], LawTestFunction]:
     """Make a test the one statement of a built-in claim."""
 
@@ -69,7 +75,15 @@ def claim(
         body(spec := AnySpec())
         module = body.__module__.rpartition(".")[2].removeprefix("test_")
         vars(test)["law_claim"] = Claim(
-            claim_id, says, spec.premise, spec.conclusion, **given, repair=repair, reader=reader, module=module
+            claim_id,
+            says,
+            spec.premise,
+            spec.conclusion,
+            **given,
+            repair=repair,
+            proved=proved,
+            reader=reader,
+            module=module,
         )
         return test
 

@@ -2,14 +2,14 @@
 
 The law says that a discrete variable survives when single sub-units keep its classes apart, and only then. The repairs
 ask instead how far the mean signatures of the classes stand apart, against the floor: the noise, plus the scatter of a
-finite ensemble.
+finite ensemble. Those that take the floor to be nearly Gaussian have fallen, and the last two hold for any floor.
 """
 
 import math
 from functools import partial
 
 from falsifiers.properties import AnySpec, Substrates, claim
-from law_core.claims.floor_words import merged, separated
+from law_core.claims.floor_words import confused, merged, parted, separated
 from law_core.claims.words import determined, readable, stable, unstable
 
 
@@ -68,4 +68,30 @@ def test_separated_classes_survive(spec: AnySpec) -> None:
 def test_merged_classes_are_lost(spec: AnySpec) -> None:
     """A floor made of small steps has no gaps through which overlapping classes could still be told apart."""
     spec.assume(merged)
+    spec.expect(~determined)
+
+
+@claim(
+    "parted-classes-survive",
+    "a straight cut parts the classes by a gap that no floor could close, at every λ ⇒ determined",
+    given=Substrates(needs=("disc",), spared=("disc",)),
+    repair=True,
+    proved=True,
+)
+def test_parted_classes_survive(spec: AnySpec) -> None:
+    """The inequalities of Cantelli and Markov limit how often a shadow crosses a cut."""
+    spec.assume(parted)
+    spec.expect(determined)
+
+
+@claim(
+    "confused-classes-are-lost",
+    "at some λ even the single sub-units could not tell the classes apart ⇒ not determined",
+    given=Substrates(needs=("disc",), smeared=("disc",)),
+    repair=True,
+    proved=True,
+)
+def test_confused_classes_are_lost(spec: AnySpec) -> None:
+    """An average holds no more than the sub-units that went into it."""
+    spec.assume(confused)
     spec.expect(~determined)

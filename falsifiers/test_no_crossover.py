@@ -4,7 +4,7 @@ That is the crossover. A violation names the half that failed: the continuous su
 """
 
 from falsifiers.properties import AnySpec, Substrates, claim
-from law_core.claims.floor_words import faint, fine_grained, separated
+from law_core.claims.floor_words import erased, faint, fine_grained, parted, separated
 from law_core.claims.words import crosses_over, lossy, readable, stable
 
 
@@ -28,4 +28,17 @@ def test_crossover(spec: AnySpec) -> None:
 def test_floor_crossover(spec: AnySpec) -> None:
     """The crossover happens where x_c sinks under the noise and the ensemble's scatter, and the classes do not."""
     spec.assume(fine_grained & faint & separated)
+    spec.expect(crosses_over)
+
+
+@claim(
+    "erased-and-parted-cross-over",
+    "x_c is erased from the sub-units and a straight cut parts the classes ⇒ resists and determined",
+    given=Substrates(needs=("cont", "disc"), smeared=("cont",), spared=("disc",)),
+    repair=True,
+    proved=True,
+)
+def test_erased_and_parted_cross_over(spec: AnySpec) -> None:
+    """Each half is a theorem of its own, and neither asks which kind of variable the spread ought to spare."""
+    spec.assume(erased & parted)
     spec.expect(crosses_over)

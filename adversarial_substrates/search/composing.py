@@ -8,9 +8,10 @@ towards the first, simplest one.
 from collections.abc import Sequence
 from typing import Any
 
+from hypothesis import assume
 from hypothesis import strategies as st
 
-from adversarial_substrates.grammar.formulas import FUNCTIONS, Tree, node, parts, show
+from adversarial_substrates.grammar.formulas import FUNCTIONS, Tree, names_in, node, parts, show
 
 MOST_DEPTH = 2
 
@@ -51,6 +52,14 @@ SOURCES = _weighted(
 PLACES = st.sampled_from(range(12))
 
 
+def _hides(formulas: Sequence[str], variables: Sequence[str]) -> bool:
+    """Now and then terms cancel, or a formula comes out too long."""
+    try:
+        return set(variables) <= set().union(*map(names_in, formulas))
+    except ValueError:
+        return False
+
+
 @st.composite
 def programs(draw: st.DrawFn, variables: Sequence[str], *, random: bool = True) -> dict[str, Any]:
     """The fields of a spec whose formulas hide these variables. Unless `random`, all its sub-units are alike."""
@@ -85,6 +94,7 @@ def programs(draw: st.DrawFn, variables: Sequence[str], *, random: bool = True) 
     if len(features) > 1 and draw(SOMETIMES):
         features[:2] = [features[0] + features[1]]
     formulas = tuple(show(node("+", *terms)) for terms in features)
+    assume(_hides(formulas, variables))
     # A wide program costs in proportion, and the other features need their places too.
     points = draw(POINTS) if any("j" in formula for formula in formulas) else 1
     if points == 16 and draw(SOMETIMES):

@@ -196,11 +196,11 @@ def specs(
     return spec()
 
 
-def specs_for(claim: Claim, most_k: int = 4096) -> st.SearchStrategy[Spec]:
+def specs_for(claim: Claim, most_k: int = 4096, *, formulas: bool = True) -> st.SearchStrategy[Spec]:
     """The part of the grammar that a claim can be about, mostly from where its premise is likely."""
 
     least_k = thresholds.AVERAGING_K if claim.averaging else 1
-    within = partial(specs, needs=claim.needs, encoded=claim.encoded, single_unit=claim.single_unit)
+    within = partial(specs, needs=claim.needs, encoded=claim.encoded, single_unit=claim.single_unit, formulas=formulas)
     regions = dict.fromkeys(claim.smeared, SMEARED) | dict.fromkeys(claim.spared, SPARED)
     # A premise that wants a variable smeared wants an ensemble to smear it over.
     low, high = COARSE_KS if claim.coarse else SMEARING_KS if claim.smeared else USUAL_KS

@@ -53,6 +53,8 @@ class Claim:
         The reader that the claim uses. A run without that reader leaves the claim out.
     repair : bool, default False
         The claim is an attempt to make the law quantitative, and not the paper's own.
+    proved : bool, default False
+        The claim is a theorem, so its searches test our numerics and not the claim.
     module : str, optional
         The falsifier that a built-in claim belongs to, such as "no_crossover".
 
@@ -91,6 +93,7 @@ class Claim:
     coarse: bool = False
     reader: ReaderName = "ideal"
     repair: bool = False
+    proved: bool = False
     module: str = ""
 
     def __post_init__(self) -> None:
@@ -106,7 +109,7 @@ class Claim:
                 raise InvalidInput(f"{self.id}: {name}={scores!r}. Give a tuple of 'cont' and 'disc'.")
         if set(self.smeared) & set(self.spared):
             raise InvalidInput(f"{self.id}: a variable cannot be both smeared and spared.")
-        for name in ("averaging", "encoded", "single_unit", "coarse", "repair"):
+        for name in ("averaging", "encoded", "single_unit", "coarse", "repair", "proved"):
             flag(f"{self.id}: {name}", getattr(self, name))
         if self.reader not in READERS:
             raise InvalidInput(f"{self.id}: reader={self.reader!r}. Give 'ideal' or 'frozen'.")

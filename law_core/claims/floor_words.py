@@ -1,9 +1,9 @@
 """The repaired claims' words: where a variable stands against the floor.
 
 The *signature* is a sub-unit's mean at a given state. The *floor* is the shadow's covariance there: the sub-unit's over
-K, plus the noise's. Each word is a `Predicate` that is computed from these, and none reads a shadow. It is undecided
-where one sub-unit does not tell of all, as with shared draws. `slack` loosens a word's threshold by that factor, which
-is how a benchmark shows that it is tight.
+K, plus the noise's. Each word is a `Predicate` that is computed from one sub-unit, and none reads a shadow. It is
+undecided where one sub-unit does not tell of all, as with shared draws. `slack` loosens a word's threshold by that
+factor, which is how a benchmark shows that it is tight.
 
 References
 ----------
@@ -23,12 +23,14 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from statistics import NormalDist
+from typing import Any
 
 from law_core.claims.predicates import Predicate
-from law_core.claims.signature import linear, resolution
+from law_core.claims.signature import fourier, linear, resolution
 from law_core.claims.signature.moments import Signature, exclusion
 from law_core.claims.trial import Trial
 from law_core.findings import Finding, all_of, any_of, compare
+from law_core.model.substrate import Variable
 
 # A Gaussian floor meets the gates at 3.92 widths and at a share of 0.10. The room on either side is for
 # floors that are only nearly Gaussian, and for the error of the quadrature.
@@ -36,6 +38,8 @@ SEPARATED_WIDTHS = 4.5
 MERGED_WIDTHS = 3.6
 VISIBLE_SHARE = 0.12
 FAINT_SHARE = 0.08
+# The gate is at 0.95, and the room is for the error of the quadrature.
+CONFUSED_DISC = 0.90
 # Of the share that a Gaussian floor would give, this much is trusted to survive.
 TRUSTED = 0.75
 
@@ -45,12 +49,18 @@ FINE_GRAIN = 1.5
 UNKNOWN_FLOOR = "the floor is unknown: there are too many features, classes or sub-units to compute it"
 
 
-def _at(trial: Trial, lambdas: Iterable[float], test: Callable[[Signature], Finding]) -> Iterator[Finding]:
+def _at(
+    trial: Trial,
+    lambdas: Iterable[float],
+    test: Callable[[Any], Finding],
+    measure: Callable[[float], Any] | None = None,
+) -> Iterator[Finding]:
+    """Tests the signature at each λ, or whatever else `measure` computes from one sub-unit."""
     for lam in lambdas:
         if why := exclusion(trial.substrate, lam):
             yield Finding(None, 0.0, f"the floor is unknown: {why}")
-        elif signature := trial.signature(lam):
-            finding = test(signature)
+        elif (measured := (measure or trial.signature)(lam)) is not None:
+            finding = test(measured)
             yield replace(finding, evidence=f"λ={lam:g}: {finding.evidence}")
         else:
             yield Finding(None, 0.0, UNKNOWN_FLOOR)
@@ -75,14 +85,18 @@ def _grain(signature: Signature) -> Finding:
     return _relative("grain", signature.grain, FINE_GRAIN, at_least=False)
 
 
+def _straight(signature: Signature, slack: float, lumpiness: Callable[[Signature], float]) -> Finding:
+    straight = linear.gap(signature)
+    needed = linear.sufficient_gap(signature, slack * straight, lumpiness) / slack
+    return _relative("straight gap in floor-widths", straight, needed, at_least=True)
+
+
 @Predicate
 def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) -> Finding:
     """At every λ the classes lie 4.5 widths apart on a fine-grained floor, or so far apart that any floor will do."""
 
     def stand_apart(signature: Signature) -> Finding:
-        straight = linear.gap(signature)
-        needed = linear.sufficient_gap(signature, slack * straight) / slack
-        proven = _relative("straight gap in floor-widths", straight, needed, at_least=True)
+        proven = _straight(signature, slack, lambda signature: signature.lumpiness)
         if proven.truth or signature.grain > most_grain:
             return proven
         return _gap(resolution.at_least(signature).disc, SEPARATED_WIDTHS / slack, at_least=True)
@@ -148,3 +162,42 @@ def faint(trial: Trial, slack: float = 1.0) -> Finding:
 def fine_grained(trial: Trial) -> Finding:
     """At the largest λ one sub-unit typically moves the shadow by at most 1.5 noise widths."""
     return _at_most_spread(trial, _grain).named("fine-grained")
+
+
+@Predicate
+def parted(trial: Trial, slack: float = 1.0) -> Finding:
+    """At every λ a straight cut leaves so wide a gap between each two classes that no shape of floor could close it."""
+    gaps = _at(trial, trial.protocol.lambdas[::-1], lambda own: _straight(own, slack, linear.lumpiness_across_cuts))
+    return all_of(gaps, brief=True).named("parted")
+
+
+@Predicate
+def legible(trial: Trial) -> Finding:
+    """At the largest λ a linear reader, of the shadow or of its sines and cosines, has an exact R² of 0.12 or more."""
+
+    def is_read(signature: Signature) -> Finding:
+        share = linear.share(signature)
+        if share < VISIBLE_SHARE:
+            share = max(share, fourier.share(signature))
+        return _relative("R² of a linear or Fourier reader", share, VISIBLE_SHARE, at_least=True)
+
+    return _at_most_spread(trial, is_read).named("legible")
+
+
+def _capped(trial: Trial, variable: Variable, lambdas: Iterable[float], allowed: float) -> Finding:
+    def is_low(ceiling: float) -> Finding:
+        return _relative(f"ceiling on {variable}", ceiling, allowed, at_least=False)
+
+    return any_of(_at(trial, lambdas, is_low, lambda lam: trial.ceiling(variable, lam, allowed)), brief=True)
+
+
+@Predicate
+def confused(trial: Trial) -> Finding:
+    """At some λ the classes of one sub-unit overlap so much that K of them, seen singly, give disc ≤ 0.90."""
+    return _capped(trial, "disc", trial.protocol.lambdas[::-1], CONFUSED_DISC).named("confused")
+
+
+@Predicate
+def erased(trial: Trial) -> Finding:
+    """At the largest λ one sub-unit is so alike at x_c and at its mirror image that K of them give cont ≤ 0.08."""
+    return _capped(trial, "cont", trial.protocol.lambdas[-1:], FAINT_SHARE).named("erased")

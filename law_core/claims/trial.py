@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from law_core._support.store import Store
+from law_core.claims.signature import overlap
 from law_core.claims.signature.moments import Signature, signature
 from law_core.model.cells import draw_cell
 from law_core.model.protocol import Protocol
-from law_core.model.substrate import Substrate
+from law_core.model.substrate import Substrate, Variable
 from law_core.readers.frozen.reader import FrozenReader, Scores, score_cell
 from law_core.readers.ideal.effort import Effort
 from law_core.readers.ideal.reader import IdealReader
@@ -70,6 +71,10 @@ class Trial:
             return score_cell(self.substrate, cell, self.fits)
 
         return FrozenReader(self.substrate, self.protocol.lambdas, scores)
+
+    def ceiling(self, variable: Variable, lam: float, enough: float = 1.0) -> float | None:
+        """What a reader of the single sub-units could recover at most, or None where that cannot be had."""
+        return overlap.at_most(self.substrate, variable, lam, self.effort.refinement, self.protocol.seed, enough)
 
     def signature(self, lam: float) -> Signature | None:
         """The sub-unit's moments, or None where they cannot be had."""

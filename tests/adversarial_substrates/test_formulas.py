@@ -149,6 +149,12 @@ def test_the_strategy_composes_every_operation_at_every_width(drawn):
     assert 48 < max(build(spec).width for spec in drawn if not spec.carried) <= 64
 
 
+@settings(max_examples=300, derandomize=True, database=None, deadline=None)
+@given(specs(needs=("cont", "disc"), single_unit=True))
+def test_terms_that_cancel_cost_no_variable(spec):
+    assert spec.variables == ("cont", "disc")
+
+
 def test_mutants_are_made_of_the_strategys_own_parts():
     donors = [Spec(formulas=["0.5*x_c + sin(4*spread)"], k=4), Spec(formulas=["x_c", "2*(spread > 1)"], k=8)]
     mutate, rng, spec, seen = Mutator(donors), np.random.default_rng(0), donors[0], set()

@@ -79,8 +79,9 @@ def test_the_readme_lists_every_page():
 
 def test_the_standings_on_the_law_page_are_the_ledgers():
     shown = dict(re.findall(r"^\| `([\w-]+)`.*?\| (stands|refuted) \|", manual.text("docs/law.md"), re.MULTILINE))
-    assert shown
-    assert shown == {claim: Ledger.open(PACKAGED).standing(claim) for claim in shown if claim in CLAIMS}
+    assert shown == {claim: Ledger.open(PACKAGED).standing(claim) for claim in CLAIMS}
+    proved = re.findall(r"^\| `([\w-]+)`.*\| proved \|$", manual.text("docs/law.md"), re.MULTILINE)
+    assert set(proved) == {claim.id for claim in CLAIMS.values() if claim.proved}
 
 
 def test_the_reference_names_every_field_and_void():

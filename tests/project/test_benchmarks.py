@@ -2,7 +2,6 @@
 
 import pytest
 
-from adversarial_substrates.hunt.jobs import SearchProblem
 from benchmarks import goals, hunt_rare, interfaces
 from benchmarks.measuring import ROOT
 from benchmarks.teeth import FAULTS, planted
@@ -17,7 +16,7 @@ def test_each_planted_fault_still_fits_the_source(fault):
 
 @pytest.mark.parametrize("method", hunt_rare.METHODS)
 def test_each_search_finds_a_common_violation(method):
-    assert 0 < hunt_rare.METHODS[method](SearchProblem(CLAIMS["lossy-resists"], 0, 16)) < hunt_rare.CAP
+    assert 0 < hunt_rare.METHODS[method](hunt_rare.problem_of(CLAIMS["lossy-resists"], 0)) < hunt_rare.CAP
 
 
 @pytest.mark.slow

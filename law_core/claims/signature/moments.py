@@ -39,8 +39,10 @@ class Signature:
     floors: Floats
     # How far one sub-unit moves the shadow, among the deviations that make up the floor.
     grain: float
-    # It takes a second pass over the sub-units, which most questions never need.
-    measure_lumpiness: Callable[[], float]
+    k: int
+    # A fresh pass over the sub-units. For some states at a time it gives their rows, their means, what each node adds
+    # to the fluctuation, and the node's weight.
+    steps: Callable[[], Iterator[tuple[slice, Floats, Floats, Floats]]]
 
     @cached_property
     def lumpiness(self) -> float:
@@ -48,7 +50,11 @@ class Signature:
 
         Where rare sub-units make the floor, its inverse is how many of them an ensemble holds.
         """
-        return self.measure_lumpiness()
+        with single_threaded():
+            widths, axes = widths_and_axes(np.concatenate(self.floors))
+            whitening = (axes / widths[:, None]).swapaxes(1, 2)
+            fourths = (_moments(whitening[rows] @ part, weights)[1].max() for rows, _, part, weights in self.steps())
+            return self.k * float(max(fourths))
 
     @property
     def class_count(self) -> int:
@@ -96,7 +102,7 @@ def exclusion(substrate: Substrate, lam: float) -> str | None:
         return "the classes are not equally likely"
     if substrate.k > 1 and not is_independent(substrate.population):
         return "the population is not a name or a scipy.stats distribution, so its draws may not be independent"
-    if not substrate.has_exchangeable_units(lam):
+    if substrate.shared or not substrate.has_exchangeable_units(lam):
         return "the sub-units of an ensemble share a draw, or differ by their index"
     return None
 
@@ -115,7 +121,6 @@ def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> S
     halves = _half(len(x_c))
 
     def steps() -> Iterator[tuple[slice, Floats, Floats, Floats]]:
-        """For some states at a time: their means, what each node adds to the fluctuation, and its weight."""
         rng, step = spawned(seed, "signature", refinement, float(lam)), max(1, chunk_capacity(substrate) // nodes)
         for rows in (slice(start, start + step) for start in range(0, len(x_c), step)):
             xi, weights = rule.for_states(halves[rows], rng)
@@ -124,12 +129,6 @@ def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> S
             mean = shares @ weights[..., None]
             shares -= mean
             yield rows, k * mean[..., 0], shares, weights
-
-    def lumpiness() -> float:
-        with single_threaded():
-            widths, axes = widths_and_axes(floors)
-            whitening = (axes / widths[:, None]).swapaxes(1, 2)
-            return k * max(float(_moments(whitening[rows] @ part, w)[1].max()) for rows, _, part, w in steps())
 
     means, floors, grain = np.empty((len(x_c), dimensions)), np.empty((len(x_c), dimensions, dimensions)), 0.0
     with single_threaded():
@@ -140,7 +139,7 @@ def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> S
             part *= np.sqrt(k * weights)[:, None]
             means[rows], floors[rows] = mean, part @ part.swapaxes(1, 2) + np.eye(dimensions)
     shape = (substrate.class_count, len(x), dimensions)
-    return Signature(x, means.reshape(shape), floors.reshape(*shape, -1), grain, lumpiness)
+    return Signature(x, means.reshape(shape), floors.reshape(*shape, -1), grain, k, steps)
 
 
 def _moments(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:

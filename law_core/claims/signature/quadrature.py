@@ -49,7 +49,7 @@ _named_pools = cache(_pools)
 
 
 def rule_for(substrate: Substrate, lam: float, refinement: int) -> Rule:
-    is_random, is_named = substrate.is_random(lam), isinstance(substrate.population, str)
+    is_random = substrate.is_random(lam)
     if lam == 0 and not is_random:
         return Rule(np.zeros((2, 1, 1)), np.ones((1, 1)))
     # The floor narrows as 1/√K, and the error of the mean has to narrow with it.
@@ -57,7 +57,11 @@ def rule_for(substrate: Substrate, lam: float, refinement: int) -> Rule:
     shifts = SHIFTS
     if is_random and RANDOM_UNITS_PER_K * substrate.k * refinement > count:
         count, shifts = RANDOM_UNITS_PER_K * substrate.k * refinement, 2
+    return even_rule(substrate.population, count, shifts)
+
+
+def even_rule(population: object, count: int, shifts: int) -> Rule:
     scores = np.linspace(-LAST_SCORE, LAST_SCORE, count * shifts).reshape(count, shifts).T
     weights = np.exp(-0.5 * scores**2)
-    pools = (_named_pools if is_named else _pools)(substrate.population)
+    pools = (_named_pools if isinstance(population, str) else _pools)(population)
     return Rule(pools[:, (ndtr(scores) * POOL_SIZE).astype(int)], weights / weights.sum(axis=1, keepdims=True))

@@ -11,7 +11,7 @@ from law_core import InvalidInput, Protocol, Substrate
 from law_core._support.store import Store
 from law_core.claims import Claim, Judgement, Trial, floor_words, judge, screen_and_confirm, words
 from law_core.claims.claim import confirm, screen
-from law_core.claims.signature import linear, resolution
+from law_core.claims.signature import fourier, linear, resolution
 from law_core.claims.signature.resolution import Resolution
 from law_core.findings import Finding
 from law_core.model.protocol import FROZEN
@@ -199,6 +199,8 @@ class Moments:
     level: float = 1.0
     grain: float = 0.0
     lumpiness: float = 0.0
+    across: float = 0.0
+    waves: float = 0.0
     class_count: int = 2
 
     def with_level_floor(self):
@@ -209,6 +211,8 @@ class Moments:
 def _set_moments(monkeypatch):
     monkeypatch.setattr(linear, "gap", lambda moments: moments.straight)
     monkeypatch.setattr(linear, "share", lambda moments: moments.linear)
+    monkeypatch.setattr(linear, "lumpiness_across_cuts", lambda moments: moments.across)
+    monkeypatch.setattr(fourier, "share", lambda moments: moments.waves)
     monkeypatch.setattr(resolution, "at_most", lambda moments: moments.most)
     monkeypatch.setattr(resolution, "at_least", lambda moments: moments.least)
 
@@ -225,6 +229,10 @@ def at(*signatures):
     """A trial whose sub-unit has these moments at λ = 0, 1 and 2; one stands for all three."""
     by_lam = dict(zip((0.0, 1.0, 2.0), signatures * (3 // len(signatures)), strict=True))
     return trial(Curves(FLAT, FLAT), signature=by_lam.__getitem__)
+
+
+def capped(*ceilings):
+    return trial(Curves(FLAT, FLAT), ceiling=lambda variable, lam, enough: ceilings[int(lam)])
 
 
 CLEAR, BLURRED = Moments(straight=99, linear=1), Moments(most=Resolution(0, 0))
@@ -262,6 +270,16 @@ CLEAR, BLURRED = Moments(straight=99, linear=1), Moments(most=Resolution(0, 0))
         (floor_words.faint, at(Moments(most=share(0), linear=0.081)), False),
         (floor_words.faded, at(Moments(level=0.08)), True),
         (floor_words.faded, at(Moments(level=0.081)), False),
+        (floor_words.parted, at(Moments(straight=6.63, lumpiness=99)), True),
+        (floor_words.parted, at(Moments(straight=12.48, across=99, least=PERFECT)), False),
+        (floor_words.parted, at(CLEAR, BLURRED, CLEAR), False),
+        (floor_words.legible, at(Moments(linear=0.12)), True),
+        (floor_words.legible, at(Moments(waves=0.12)), True),
+        (floor_words.legible, at(Moments(linear=0.119, waves=0.119, least=PERFECT)), False),
+        (floor_words.erased, capped(1, 1, 0.08), True),
+        (floor_words.erased, capped(0, 0, 0.081), False),
+        (floor_words.confused, capped(1, 0.9, 1), True),
+        (floor_words.confused, capped(0.91, 0.91, 0.91), False),
         (floor_words.fine_grained, at(Moments(grain=1.5)), True),
         (floor_words.fine_grained, at(Moments(grain=1.51)), False),
     ],
@@ -313,6 +331,7 @@ def test_repaired_premises_give_their_numbers():
 )
 def test_a_repaired_premise_reads_no_shadow_and_is_undecided_without_moments(claim):
     blind = SimpleNamespace(substrate=carrying(), protocol=Protocol((0, 2)), signature=lambda lam: None)
+    blind.ceiling = lambda variable, lam, enough: None
     finding = claim.premise(blind)
     assert (finding.truth, finding.margin) == (None, 0)
     assert "the floor is unknown" in finding.evidence

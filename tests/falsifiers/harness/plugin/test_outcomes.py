@@ -288,7 +288,7 @@ def test_a_new_counterexample_fails_with_its_words_numbers_and_spec(tmp_path):
     done, report = falsifiers(tmp_path, ledger, "-k", "search-lossy-resists")
     claim = report["claims"]["lossy-resists"]
     assert (done.returncode, claim["standing"], claim["news"]) == (1, "refuted", "NEW COUNTEREXAMPLE")
-    assert Spec.load(Path(claim["counterexamples"][0])).continuous
+    assert "cont" in Spec.load(Path(claim["counterexamples"][0])).variables
     for part in ("substrate: x_c is", "but not resistant (cont(λ=2) ≈", "> 0.1", claim["counterexamples"][0]):
         assert part in done.stdout
 
@@ -303,12 +303,12 @@ def test_a_banked_spec_that_no_longer_breaks_its_claim_is_red(tmp_path):
 
 @pytest.mark.slow
 def test_the_report_is_the_same_with_and_without_workers_and_says_what_was_left_out(tmp_path):
-    selection = ("-k", "search-merged-classes or search-injective-determines or (slate and S2h)", "-m", "not frozen")
+    selection = ("-k", "search-confused-classes or search-injective-determines or (slate and S2h)", "-m", "not frozen")
     (alone, first), (shared, second) = (falsifiers(tmp_path, workers, *selection) for workers in ("-n0", "-n2"))
     assert (alone.returncode, shared.returncode, first["complete"]) == (0, 0, False)
     assert first == second
     assert set(first["verdicts"].values()) == {"incomplete"}
-    assert first["claims"]["merged-classes-are-lost"]["standing"] == "stands"
+    assert first["claims"]["confused-classes-are-lost"]["standing"] == "stands"
     assert "NOT Phase-5-complete, NOT public-eligible" in alone.stdout
 
 
