@@ -1,17 +1,25 @@
 """Error rates on substrates whose answer has a closed form."""
 
 import argparse
-from collections import Counter
+from collections import Counter, defaultdict
 
+import numpy as np
 from joblib import Parallel, delayed
 
+from benchmarks.goals import at_most
 from law_core import Protocol
 from law_core._support.streams import spawned
 from law_core.claims import Claim, words
 from law_core.claims.claim import confirm, screen
 from law_core.findings import fact
-from law_core.readers.ideal.effort import CONFIRM
+from law_core.readers.ideal.betting import bound
+from law_core.readers.ideal.chains import Chains
+from law_core.readers.ideal.effort import CONFIRM, Effort
+from law_core.readers.ideal.informed import coupled
 from law_core.readers.ideal.reader import BRACKET_ALPHA, IdealReader
+from law_core.readers.ideal.regressions import ridge
+from law_core.readers.ideal.simulator import Simulator
+from law_core.readers.ideal.tools import Tools
 from tests.support import known_answers as known
 
 FAMILIES = {
@@ -21,7 +29,15 @@ FAMILIES = {
     "Gaussian x_d": known.gaussian_disc,
     "Cauchy x_d": lambda value: known.cauchy_disc(value, k=4),
     "rare flip of x_d": known.rare_flip_disc,
+    "ties of x_d": known.tied_disc,
+    "quantised and erased x_c": known.quantised_cont,
+    "16 classes of x_d": known.many_classes_disc,
+    "x_c with shared draws": known.shared_cont,
+    "x_d among clutter": lambda value: known.among_clutter(known.gaussian_disc(value, k=2), features=6, seeded=False),
 }
+# At this rate a broken bet would show.
+LOOSE_ALPHA = 0.05
+LOOSE = Effort("loose", LOOSE_ALPHA, (448, 640), 2**23, (ridge,), (2**22,), 1)
 GATES = {"cont": (0.10, words.resists), "disc": (0.95, words.determined)}
 
 
@@ -44,13 +60,47 @@ def covers(index):
     return family, low <= case.value <= high
 
 
+def loose_errors(index):
+    """For each tool alone, with all of a loose α: whether its bound lies on the wrong side of the closed form."""
+    family = list(FAMILIES)[index % len(FAMILIES)]
+    case = FAMILIES[family](spawned(0, "loose", index).choice([0.1, 0.4999, 0.95]))
+    simulator = Simulator(case.substrate, known.LAM, case.substrate.k, index, LOOSE.name)
+    tools, variable = Tools(simulator, LOOSE), case.variable
+    bank, chains = list(tools.bank.walk(variable)), Chains(simulator)
+    lower = {"the bank": [ends.real for ends in bank], "trained readers": list(tools.trained(0).walk(variable))}
+    upper = {
+        "the bank": [ends.informed for ends in bank],
+        "coupled candidates": [coupled(simulator, block)[variable] for block in range(3)],
+    }
+    if not case.substrate.uses_rng(known.LAM):
+        upper["chains"] = [chains.losses(256, 40)[variable]]
+    return {
+        (family, "lower" if is_lower else "upper", tool): (end > case.value) == is_lower
+        for is_lower, losses in ((True, lower), (False, upper))
+        for tool, blocks in losses.items()
+        for end in [bound(blocks, LOOSE_ALPHA, lower=is_lower)]
+    }
+
+
+def show_loose_errors(results):
+    by_tool, by_family = defaultdict(list), defaultdict(list)
+    for (family, end, tool), erred in (entry for result in results for entry in result.items()):
+        by_tool[f"{end} bounds by {tool}"].append(erred)
+        by_family[f"{end} bounds by {tool} on {family}"].append(erred)
+    worst = max(by_family, key=lambda name: np.mean(by_family[name]))
+    for name, errors in {**by_tool, f"the worst, {worst}": by_family[worst]}.items():
+        print(f"{name}: {sum(errors)} of {len(errors)} wrong", at_most(np.mean(errors), LOOSE_ALPHA), flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--near-misses", type=int, default=2000)
-    parser.add_argument("--brackets", type=int, default=900)
+    parser.add_argument("--loose", type=int, default=1100)
+    parser.add_argument("--brackets", type=int, default=330)
+    parser.add_argument("--near-misses", type=int, default=330)
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     parallel = Parallel(options.jobs)
+    show_loose_errors(parallel(map(delayed(loose_errors), range(options.loose))))
     missed = Counter(family for family, hit in parallel(map(delayed(covers), range(options.brackets))) if not hit)
     print(
         f"brackets that miss: {missed.total()} of {options.brackets}, stated {BRACKET_ALPHA:.0%} {dict(missed)}",

@@ -14,3 +14,8 @@ def spawned(seed: int, *purpose: object) -> np.random.Generator:
 def seed_from(rng: np.random.Generator) -> int:
     """A seed for a run of its own, such as a search's protocol."""
     return int(rng.integers(2**62))
+
+
+def position_of(rng: np.random.Generator) -> object:
+    """It changes when the generator is drawn from, or a stream is spawned from it."""
+    return rng.bit_generator.state, repr(rng.bit_generator.seed_seq)

@@ -1,4 +1,4 @@
-"""Audits of a "resists": small ensembles and weak probes both pass for resistance."""
+"""Audits of a "resists": small ensembles, loud noise and weak probes all pass for resistance."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,21 +9,43 @@ from law_core.readers import Interval
 from law_core.readers.ideal.reader import IdealReader
 
 K_FACTOR = 8
-K_SWEEP_WIDTH = 0.1
+NOISE_SHARES = (1 / 2, 1 / 4, 1 / 8)
+# With no noise: precisions of the readout, as shares of a feature's standard deviation.
+PRECISION_SHARES = (1, 0.1, 0.01, 0.001)
+SWEEP_WIDTH = 0.1
 PROBE_SHORTFALL = 0.1
 
 
-def recovery_against_k(reader: IdealReader) -> dict[int, Interval]:
+def recovery_against_k(reader: IdealReader) -> dict[float, Interval]:
     k, lam = reader.substrate.k, reader.lambdas[-1]
     sizes = sorted({max(1, k // K_FACTOR), k, min(limits.MAX_K, k * K_FACTOR)})
-    return {size: reader.with_k(size).bracket("cont", lam, K_SWEEP_WIDTH) for size in sizes}
+    return {size: reader.with_k(size).bracket("cont", lam, SWEEP_WIDTH) for size in sizes}
 
 
-def finite_ensemble_flag(k: int, sweep: Mapping[int, Interval]) -> str | None:
+def finite_ensemble_flag(k: int, sweep: Mapping[float, Interval]) -> str | None:
     largest = max(sweep)
     own, larger = sweep[k], sweep[largest]
     if larger.low > max(thresholds.CONT_RESISTS, own.high or own.low):
-        return f"a small ensemble hides x_c: cont rises from {own} at K = {k} to {larger} at K = {largest}"
+        return f"a small ensemble hides x_c: cont rises from {own} at K = {k} to {larger} at K = {largest:.0f}"
+    return None
+
+
+def recovery_against_noise(reader: IdealReader, deviation: float) -> dict[float, Interval]:
+    """From the loudest noise down. Where there is none, it is added in proportion to the features' `deviation`."""
+    noise, lam = reader.substrate.noise, reader.lambdas[-1]
+    others = [noise * share for share in NOISE_SHARES] if noise else [deviation * s for s in PRECISION_SHARES]
+    readers = {width: reader.with_noise(width) for width in others} | {noise: reader}
+    return {width: readers[width].bracket("cont", lam, SWEEP_WIDTH) for width in sorted(readers, reverse=True)}
+
+
+def noise_flag(noise: float, sweep: Mapping[float, Interval]) -> str | None:
+    if not noise:
+        hiding = [width for width, (_, high) in sweep.items() if high is not None and high < thresholds.CONT_RESISTS]
+        return f"x_c resists a readout with noise {min(hiding):g}, and may show in a finer one" if hiding else None
+    least = max(thresholds.CONT_RESISTS, sweep[noise].high or 0)
+    if showing := [width for width, bracket in sweep.items() if bracket.low > least]:
+        width = max(showing)
+        return f"the noise hides x_c: cont is {sweep[noise]} at noise {noise:g}, and {sweep[width]} at noise {width:g}"
     return None
 
 

@@ -64,7 +64,8 @@ class Check:
 
     @property
     def stage(self) -> Stage:
-        if self.kind == "cell":
+        # The last ideal cell is read with the gates, whose measurements it shares.
+        if self.kind == "cell" and not (self.reader == "ideal" and self.about and self.lam == self.about.lambdas[-1]):
             return Stage.FROZEN_CELL if self.reader == "frozen" else Stage.IDEAL_CELL
         if self.kind == "claim" or self.reader == "ideal":
             return Stage.IDEAL_QUESTION
@@ -108,7 +109,8 @@ def checks_of(
         plan={reader: [check.key for check in checks if check.reader in (reader, None)] for reader in readers},
     )
     if substrate.x_c:
-        checks += [Check("audit", substrate.name, "k_sweep", partial(_k_sweep, study, r), r) for r in readers]
+        sweeps = {"k_sweep": _k_sweep, "noise_sweep": _noise_sweep}
+        checks += [Check("audit", substrate.name, n, partial(sweeps[n], study, r), r) for n in sweeps for r in readers]
     checks += [
         Check("claim", substrate.name, claim.id, partial(_claim, study, claim))
         for claim in claims
@@ -197,10 +199,21 @@ def _k_sweep(study: Study, reader: ReaderName) -> Answer:
     """An audit informs and never fails: a flag qualifies a "resists" without making it untrue at this K."""
     if not gates.washed_out(study.reader(reader)).truth:
         return Answer("out_of_scope", "there is no resistance to audit")
-    sweep = audits.recovery_against_k(study.ideal)
+    sweep = study.against_k()
     flag = audits.finite_ensemble_flag(study.substrate.k, sweep)
-    shown = ", ".join(f"{bracket} at K = {k}" for k, bracket in sweep.items())
-    return Answer("holds", f"cont {shown}", {"flag": flag, "sweep": {str(k): list(b) for k, b in sweep.items()}})
+    shown = ", ".join(f"{bracket} at K = {k:.0f}" for k, bracket in sweep.items())
+    return Answer("holds", f"cont {shown}", {"flag": flag, "sweep": {f"{k:.0f}": list(b) for k, b in sweep.items()}})
+
+
+def _noise_sweep(study: Study, reader: ReaderName) -> Answer:
+    """With no noise nothing can be shown to resist, and this curve is all that can be said."""
+    noise = study.substrate.noise
+    if (noise or reader != "ideal") and not gates.washed_out(study.reader(reader)).truth:
+        return Answer("out_of_scope", "there is no resistance to audit")
+    sweep = study.against_noise()
+    shown = ", ".join(f"{bracket} at noise {width:g}" for width, bracket in sweep.items())
+    data: dict[str, JsonValue] = {str(width): list(bracket) for width, bracket in sweep.items()}
+    return Answer("holds", f"cont {shown}", {"flag": audits.noise_flag(noise, sweep), "sweep": data})
 
 
 def _claim(study: Study, claim: Claim) -> Answer:

@@ -1,11 +1,14 @@
 """One substrate under one protocol: its cells, readers and trial, each measured once."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+
+import numpy as np
 
 from law_core._support.documents import Model
 from law_core._support.store import Store, digest
+from law_core.checks import audits
 from law_core.checks.prediction import Prediction
 from law_core.checks.receipt import ReceiptEntry, constants_of
 from law_core.claims.trial import Trial
@@ -16,12 +19,16 @@ from law_core.model.protocol import FROZEN, Protocol
 from law_core.model.substrate import Substrate, Variable
 from law_core.readers import Interval, Reader, ReaderName
 from law_core.readers.frozen.reader import FrozenReader, Scores, library_versions, score_cell
-from law_core.readers.ideal.effort import CONFIRM
+from law_core.readers.ideal.effort import GATE
 from law_core.readers.ideal.reader import IdealReader
 
 
 class Brackets(Model):
     by_variable: Mapping[Variable, Interval]
+
+
+class Sweep(Model):
+    by_setting: Mapping[float, Interval]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +43,8 @@ class Study:
     run: Store = field(default_factory=Store)
     # The paper's own slate keeps the paper's balance gate, with no allowance for sampling error.
     is_paper_leg: bool = False
+    # Multiplies the most that the ideal reader spends on one question.
+    effort: float = 1.0
 
     @cached_property
     def identity(self) -> str:
@@ -69,13 +78,28 @@ class Study:
 
     def brackets(self, lam: float) -> Mapping[Variable, Interval]:
         def compute() -> Brackets:
-            return Brackets(by_variable={v: self.ideal.bracket(v, lam) for v in self.substrate.variables})
+            # The gates turn on the largest spread, so that is where a narrow bracket is worth its cost.
+            bracket = partial(self.ideal.bracket, lam=lam, thorough=lam == self.protocol.lambdas[-1])
+            return Brackets(by_variable={variable: bracket(variable) for variable in self.substrate.variables})
 
         return self.run.get(digest(self.identity, "brackets", lam), Brackets, compute).by_variable
 
+    def against_k(self) -> Mapping[float, Interval]:
+        return self._sweep("K", lambda: audits.recovery_against_k(self.ideal))
+
+    def against_noise(self) -> Mapping[float, Interval]:
+        def sweep() -> Mapping[float, Interval]:
+            deviation = np.sqrt(self.draw(self.protocol.lambdas[-1]).shadows.var(axis=0).mean())
+            return audits.recovery_against_noise(self.ideal, float(f"{deviation:.1g}") or 1.0)
+
+        return self._sweep("noise", sweep)
+
+    def _sweep(self, name: str, sweep: Callable[[], Mapping[float, Interval]]) -> Mapping[float, Interval]:
+        return self.run.get(digest(self.identity, "against", name), Sweep, lambda: Sweep(by_setting=sweep())).by_setting
+
     @cached_property
     def trial(self) -> Trial:
-        return Trial(self.substrate, self.protocol, CONFIRM, self.fits)
+        return Trial(self.substrate, self.protocol, GATE.times(self.effort), self.fits)
 
     @property
     def ideal(self) -> IdealReader:

@@ -24,7 +24,7 @@ from law_core.claims.predicates import Predicate
 from law_core.claims.signature.injectivity import injectivity
 from law_core.claims.trial import Trial
 from law_core.findings import Finding, all_of, fact
-from law_core.readers.ideal.effort import CONFIRM
+from law_core.readers.ideal.effort import SCREEN
 
 # The probes give no interval. Their scores move by about 0.02 between seeds, so a miss must be wider.
 PROBE_SHORTFALL = 0.05
@@ -117,7 +117,7 @@ def readable_by_probes(trial: Trial) -> Finding:
     if finding.truth:
         return finding
     margins = [finding.margin]
-    if trial.effort == CONFIRM:
+    if trial.effort != SCREEN:
         margins.append(gates.readable(trial.probes(seed_from(spawned(seed, "probes")))).margin)
     evidence = f"by the frozen probes {finding.evidence}, which faults the paper's metric and not the law"
     truth = False if max(margins) < -PROBE_SHORTFALL else None

@@ -37,8 +37,7 @@ class Ensembles:
             rows = slice(start, min(start + step, len(self.x_c)))
             xi = self.substrate.draw_population(self.population_rng, (rows.stop - start, self.k))
             shared = self.unit_rng.standard_normal((len(xi), self.substrate.shared))
-            # An ensemble of another size than the substrate's own starts anywhere, so that no place is favoured.
-            origin = 0 if self.k == self.substrate.k else self.population_rng.integers(self.substrate.k, size=len(xi))
+            origin = self.substrate.origins(self.population_rng, len(xi), self.k)
             for first in range(0, self.k, capacity):
                 part, labels = xi[:, first : first + capacity], (self.x_c[rows], self.classes[rows])
                 yield rows, self.substrate.units(*labels, part, self.lam, self.unit_rng, None, shared, origin + first)

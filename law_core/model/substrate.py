@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from law_core._support import limits
 from law_core._support.arrays import Array, Floats, Indices
 from law_core._support.errors import InvalidInput, finite_number, flag, whole_number
-from law_core._support.streams import spawned
+from law_core._support.streams import position_of, spawned
 from law_core.model import arguments
 from law_core.model.populations import Shape, is_independent, sampler_for
 
@@ -201,6 +201,10 @@ class Substrate:
     def draw_population(self, rng: np.random.Generator, shape: Shape) -> Floats:
         return arguments.population_draw(self.name, sampler_for(self.population), rng, shape)
 
+    def origins(self, rng: np.random.Generator, rows: int, k: int) -> Indices:
+        """Each ensemble's first index. One of another size than the substrate's own starts anywhere."""
+        return np.zeros(rows, np.int64) if k == self.k else rng.integers(self.k, size=rows)
+
     def units(
         self,
         x_c: Floats,
@@ -219,7 +223,9 @@ class Substrate:
         (rows, k), x_d = xi.shape, np.asarray(list(self.x_d or (0,)))[classes]
         draws = rng.standard_normal((xi.size, self.draws)) if draws is None else draws.reshape(xi.size, self.draws)
         shared = rng.standard_normal((rows, self.shared)) if shared is None else shared
-        index = np.broadcast_to((np.reshape(first, (-1, 1)) + np.arange(k)) % self.k, xi.shape).flatten()
+        index = (np.broadcast_to(first, rows)[:, None] + np.arange(k)).ravel()
+        if np.any(first) or k > self.k:
+            index %= self.k
         return Units(x_c.repeat(k), x_d.repeat(k), lam * xi.ravel(), lam, rng, draws, shared.repeat(k, axis=0), index)
 
     def evaluate(self, units: Units) -> Array:
@@ -264,10 +270,9 @@ class Substrate:
     def uses_rng(self, lam: float) -> bool:
         """Whether a sub-unit draws from `units.rng` at this λ, or spawns a stream from it."""
         units = self.trial_units(lam)
-        bits = units.rng.bit_generator
-        before = bits.state, repr(bits.seed_seq)
+        before = position_of(units.rng)
         self.evaluate(units)
-        return (bits.state, repr(bits.seed_seq)) != before
+        return position_of(units.rng) != before
 
     def features(self, coefficients: Floats) -> Floats:
         return coefficients if self.basis is None else coefficients @ np.asarray(self.basis)

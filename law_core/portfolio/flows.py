@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+from scipy.special import ndtr
 
 from law_core._support.arrays import Array, Floats
 from law_core.model.substrate import Substrate, Units
@@ -48,7 +49,7 @@ def forced_flow(
         return unit_rms
 
     def moments(units: Units) -> Array:
-        return units.rng.integers(len(modes()), size=len(units.x_d))
+        return np.minimum(ndtr(units.draws[:, 0]) * len(modes()), len(modes()) - 1).astype(int)
 
     def snapshot(units: Units) -> Array:
         drawn: Array = seen_by_sign()[(units.x_d > 0).astype(int), moments(units)]
@@ -66,6 +67,7 @@ def forced_flow(
             x_c=(-1, 1),
             x_d=(-1, 1),
             noise=NOISE,
+            draws=1,
             description=f"{description} {STAND_IN}",
             formula=formula,
         ),

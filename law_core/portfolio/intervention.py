@@ -14,7 +14,6 @@ from law_core.checks.study import Study
 from law_core.findings import Finding, all_of, fact
 from law_core.portfolio.system import OWN_SPREAD, System
 from law_core.readers import Interval
-from law_core.readers.ideal.reading import Reading
 
 PREDICTION = "cont falls, disc holds"
 QUADRATURE_POINTS = 1000
@@ -41,8 +40,7 @@ def excess_fall(before: Interval, after: Interval, control_fall: float) -> tuple
 
 
 def _cont(study: Study, lam: float) -> Interval:
-    reading = Reading(study.substrate, lam, study.substrate.k, study.ideal.effort, study.protocol.seed)
-    return reading.interval("cont", ALPHA / 2, WIDTH, MOST_BLOCKS)
+    return study.ideal.reading(lam).interval("cont", ALPHA / 2, WIDTH, thorough=True, blocks=MOST_BLOCKS)
 
 
 def intervene(system: System, study: Study) -> Answer:

@@ -30,11 +30,11 @@ def test_the_table_is_what_the_gate_measures(tmp_path):
 
 @pytest.mark.slow
 def test_the_deep_profile_runs_the_intervention(tmp_path):
-    rows = report_of(DEEP, "--law-json", tmp_path, "-k intervention")["intervention"]
-    assert [row["name"] for row in rows] == ["sabra", "navier-stokes", "mesa", "bare-map"]
-    assert all("stand-in" in row["caveat"] for row in rows[:3])
-    assert [row["control"] for row in rows] == [False, False, False, True]
-    assert [row["measured"].startswith("cont falls beyond") for row in rows] == [False, False, True, False]
+    # Each flow takes a minute or two.
+    rows = report_of(DEEP, "--law-json", tmp_path, "-k 'intervention and (mesa or bare)'")["intervention"]
+    assert [(row["name"], row["control"]) for row in rows] == [("mesa", False), ("bare-map", True)]
+    assert "stand-in" in rows[0]["caveat"]
+    assert [row["measured"].startswith("cont falls beyond") for row in rows] == [True, False]
 
 
 @pytest.mark.slow

@@ -1,6 +1,6 @@
 """Substrates whose best possible recovery has a closed form. The tests and the benchmarks share them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import optimize, stats
@@ -94,13 +94,54 @@ def rare_glimpse_cont(value):
     return Known(substrate, "cont", value)
 
 
-def among_clutter(known, features=12):
+def _shown_or_level(shown, units, share):
+    """With probability `share` the given values, far from the rest. Otherwise one of 16 levels that tell nothing."""
+    place = stats.norm.cdf(units.spread / LAM)
+    return _column(np.where(place < share, 100 + shown, np.floor(16 * (place - share) / (1 - share))))
+
+
+def tied_disc(value):
+    """An erasure channel, whose erased shadows tie exactly between the classes."""
+    substrate = Substrate("ties", lambda u: _shown_or_level(u.x_d, u, value), x_d=(-1, 1), noise=0.02, k=1)
+    return Known(substrate, "disc", value)
+
+
+def quantised_cont(value, steps=8):
+    """x_c is erased, or rounded to one of some steps, which keeps 1 − 1/steps² of its variance."""
+
+    def subunit(units):
+        return _shown_or_level(np.floor(steps * (units.x_c + 1) / 2), units, value / (1 - steps**-2))
+
+    return Known(Substrate("quantised", subunit, x_c=(-1, 1), noise=0.02, k=1), "cont", value)
+
+
+def many_classes_disc(value, count=16):
+    """The class is kept with probability `value`, and is otherwise replaced by any class."""
+
+    def subunit(units):
+        place = stats.norm.cdf(units.spread / LAM)
+        return _column(np.where(place < value, units.x_d, np.floor(count * (place - value) / (1 - value))))
+
+    return Known(Substrate("many classes", subunit, x_d=range(count), noise=0.02, k=1), "disc", value)
+
+
+def shared_cont(value, k=8):
+    """The error of x_c comes in equal parts from the spread, from draws, from a shared draw and from the noise."""
+    part = _width_for_cont(value) / 2
+
+    def subunit(units):
+        return _column(units.x_c + part * (np.sqrt(k) * (units.spread / LAM + units.draws[:, 0]) + units.shared[:, 0]))
+
+    return Known(Substrate("shared", subunit, x_c=(-1, 1), noise=part, k=k, draws=1, shared=1), "cont", value)
+
+
+def among_clutter(known, features=12, *, seeded=True):
     """The same answer behind loud features that carry nothing, which leave any bank too sparse."""
     inner = known.substrate
 
     def subunit(units):
-        clutter = 5 * inner.noise * np.sqrt(inner.k) * units.rng.standard_normal((len(units.spread), features))
-        return np.column_stack([inner.subunit(units), clutter])
+        normal = units.rng.standard_normal((len(units.spread), features)) if seeded else units.draws[:, -features:]
+        return np.column_stack([inner.subunit(units), 5 * inner.noise * np.sqrt(inner.k) * normal])
 
-    cluttered = Substrate(f"cluttered {inner.name}", subunit, inner.x_c, inner.x_d, inner.noise, inner.k)
-    return Known(cluttered, known.variable, known.value)
+    draws = inner.draws + (0 if seeded else features)
+    return replace(known, substrate=replace(inner, name=f"cluttered {inner.name}", subunit=subunit, draws=draws))

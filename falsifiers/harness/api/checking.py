@@ -36,6 +36,7 @@ def check(
     k: int | None = None,
     seed: int | None = None,
     reader: ReaderChoice | None = None,
+    effort: float | None = None,
     receipt: str | Path | None = None,
     claims: Iterable[Claim | str] | None = None,
     expected: Mapping[str, str] | None = None,
@@ -63,6 +64,8 @@ def check(
         The data seed. For a table it deals the folds.
     reader : {"both", "frozen", "ideal"}, default "both"
         The paper's probes, a bracket on the best possible reader, or both. Each gives its own verdict.
+    effort : float, default 1
+        Multiplies the most that the ideal reader spends on one question, which is about a minute of processor time.
     receipt : str or Path, optional
         A pre-registration from `shadowlaw freeze`. Without one the run is exploratory.
     claims : iterable of Claim or str, optional
@@ -129,6 +132,7 @@ def check(
             lambdas=lambdas,
             n=n,
             reader=reader,
+            effort=effort,
             receipt=receipt,
             claims=claims,
             expected=expected,
@@ -146,7 +150,7 @@ def check(
     protocol = planning.protocol_of(lambdas, n, seed, entry)
     judged = None if claims is None else claims_named(claims)
     with stores(cache) as (fits, run):
-        study = planning.study_of(substrate, protocol, entry, fits, run)
+        study = planning.study_of(substrate, protocol, entry, fits, run, planning.effort_of(effort, reader))
         checks = planning.plan(study, "both" if reader is None else reader, judged)
         declared = planning.declared_failures(expected, checks)[substrate.name]
         records = run_checks(checks, substrate.name, jobs, quiet)

@@ -27,6 +27,7 @@ def law_checks(
     k: int | None = None,
     seed: int | None = None,
     reader: ReaderChoice = "both",
+    effort: float | None = None,
     receipt: str | Path | None = None,
     claims: Iterable[Claim | str] | None = None,
     expected: Mapping[str, str] | None = None,
@@ -39,7 +40,7 @@ def law_checks(
     ----------
     *substrates : Substrate, Spec, str or Path
         One or more, each with a name of its own. Text is a built-in name, `file.py:name` or a spec file.
-    lambdas, n, k, seed, reader, claims : optional
+    lambdas, n, k, seed, reader, effort, claims : optional
         As for `check`.
     receipt : str or Path, optional
         A pre-registration from `shadowlaw freeze`. A relative path is read from the project's root.
@@ -71,7 +72,7 @@ def law_checks(
     if not chosen or len({substrate.name for substrate in chosen}) < len(chosen):
         raise InvalidInput("law_checks needs one or more substrates, each with a name of its own.")
     judged = None if claims is None else claims_named(claims)
-    receipt = planning.file_option("receipt", receipt)
+    receipt, effort = planning.file_option("receipt", receipt), planning.effort_of(effort, reader)
 
     if not state.ACTIVE:
         # A notebook or `shadowlaw freeze` wants the module's substrate, perhaps before there is a receipt to read.
@@ -85,7 +86,7 @@ def law_checks(
     for substrate in chosen:
         entry = planning.entry_in(receipt and session.root / receipt, substrate)
         protocol = planning.protocol_of(lambdas, n, seed, entry)
-        study = session.share(planning.study_of(substrate, protocol, entry, session.fits, session.run))
+        study = session.share(planning.study_of(substrate, protocol, entry, session.fits, session.run, effort))
         checks += planning.plan(study, reader, judged, "all" if session.deep else "last")
     declared = planning.declared_failures(expected, checks)
     return pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 
 from falsifiers.catalogue import CLAIMS
 from law_core._support.documents import Model
-from law_core._support.errors import InvalidInput
+from law_core._support.errors import InvalidInput, finite_number
 from law_core._support.store import Store, digest
 from law_core.checks.checklist import Answer, Check, Refits, checks_of
 from law_core.checks.receipt import Receipt, ReceiptEntry
@@ -56,10 +56,18 @@ def entry_in(receipt: Path | None, substrate: Substrate) -> ReceiptEntry | None:
     return entries[substrate.name]
 
 
-def study_of(substrate: Substrate, protocol: Protocol, entry: ReceiptEntry | None, fits: Store, run: Store) -> Study:
+def study_of(
+    substrate: Substrate, protocol: Protocol, entry: ReceiptEntry | None, fits: Store, run: Store, effort: float
+) -> Study:
     if entry is None and substrate in SLATE and protocol == FROZEN:
-        return slate_study(substrate, fits, run)
-    return Study(substrate, protocol, receipt=entry, fits=fits, run=run)
+        return replace(slate_study(substrate, fits, run), effort=effort)
+    return Study(substrate, protocol, receipt=entry, fits=fits, run=run, effort=effort)
+
+
+def effort_of(effort: float | None, reader: ReaderChoice | None) -> float:
+    if effort is not None and reader == "frozen":
+        raise InvalidInput("effort has no effect on the frozen probes. Leave it out, or choose the ideal reader too.")
+    return 1.0 if effort is None else finite_number("effort", effort, 0.001, 1000)
 
 
 def readers_of(reader: ReaderChoice) -> Sequence[ReaderName]:

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from multiprocessing import resource_tracker
 from pathlib import Path
 from queue import SimpleQueue
@@ -22,6 +22,7 @@ import cloudpickle
 from loky import ProcessPoolExecutor, cpu_count
 
 from law_core._support.errors import InvalidInput, whole_number
+from law_core._support.parallel import running_with
 from law_core._support.progress import Progress, shown_progress
 from law_core._support.store import Store, state_folder
 from law_core._support.threads import ONE_THREAD, single_threaded
@@ -56,8 +57,18 @@ def run_checks(checks: Sequence[Check], label: str, jobs: int | None, quiet: boo
         _ = check.study and check.study.identity
     order = sorted(range(len(checks)), key=lambda index: checks[index].stage)
     shareable = [place for place, index in enumerate(order) if checks[index].stage in SHAREABLE]
-    with shown_progress(label, quiet=quiet) as progress:
-        records = run_all([checks[index].run for index in order], shareable, jobs, progress)
+    # By job, the steps done and the steps in all. A check may start a job of its own.
+    counts: dict[object, tuple[int, int]] = {}
+
+    def count(job: object, done: int, total: int) -> None:
+        counts[job] = done, total
+        progress(*map(sum, zip(*counts.values(), strict=True)))
+
+    def run_within(tasks: Sequence[Callable[[], Any]]) -> list[Any]:
+        return run_all(tasks, range(1, len(tasks)), jobs, partial(count, object()))
+
+    with shown_progress(label, quiet=quiet) as progress, running_with(run_within):
+        records = run_all([checks[index].run for index in order], shareable, jobs, partial(count, None))
     by_index = dict(zip(order, records, strict=True))
     return [by_index[index] for index in range(len(checks))]
 
@@ -92,7 +103,7 @@ def run_all(
         stack.callback(ended.set_result, None)
         # Pickled now, since the tasks' caches change once they run. A user's function may fail to pickle in any way.
         with suppress(Exception):
-            pickled = cloudpickle.dumps(tasks) if workers else b""
+            pickled = cloudpickle.dumps({index: tasks[index] for index in shareable}) if workers else b""
             for _ in range(workers):
                 threads.submit(drive_worker, pickled)
         own = take(range(len(tasks)))

@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_run_arguments(parser, data=True)
     add = parser.add_argument
     add("--reader", choices=("frozen", "ideal", "both"), help="who reads the shadows (default: both)")
+    add("--effort", type=float, metavar="X", help="give the ideal reader X times as long for a question")
     add("--claim", action="append", help="judge this claim, an id or file.py:name; repeatable (default: all built-in)")
     add("--receipt", type=Path, metavar="F", help="hold the run to this receipt, whose grid, n and seed it takes")
     add("--ledger", type=Path, metavar="F", help="use this ledger")
@@ -47,6 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         k=arguments.k,
         seed=arguments.seed,
         reader=arguments.reader,
+        effort=arguments.effort,
         receipt=arguments.receipt,
         claims=arguments.claim,
         ledger=arguments.ledger,

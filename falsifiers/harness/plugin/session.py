@@ -49,7 +49,7 @@ class LawSession:
         """The one study of this name, so that its tests share what they measure and the report has one row."""
         name = study.substrate.name
         first = self._studies.setdefault(name, study)
-        if (first.substrate, first.protocol, first.receipt) != (study.substrate, study.protocol, study.receipt):
+        if any(getattr(first, part) != getattr(study, part) for part in ("substrate", "protocol", "receipt", "effort")):
             raise InvalidInput(
                 f"two different substrates or protocols are checked under the name {name!r}. "
                 "Give each its own name, for instance with dataclasses.replace(substrate, name=...)."

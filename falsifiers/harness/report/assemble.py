@@ -167,11 +167,11 @@ def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport
     brackets = _cells(about, records, "ideal") or _cells(about, records, "recorded")
     best = {variable: [cell.best(variable) for cell in scores] for variable in about.variables if scores}
     bands = {variable: [Interval(*cell[variable]) for cell in brackets] for variable in about.variables if brackets}
-    sweeps: list[Any] = [record.data for record in records if record.kind == "audit" and record.data]
+    sweeps: dict[str, Any] = {record.name: record.data for record in records if record.kind == "audit" and record.data}
     notes = [
         *about.notes,
         *(record.evidence for record in records if record.name == "void_size_floor" and record.truth),
-        *(sweep["flag"] for sweep in sweeps[:1]),
+        *(sweep["flag"] for sweep in sweeps.values()),
         *(
             audits.weak_probe_flag(variable, about.lambdas, best[variable], bands[variable])
             for variable in best
@@ -198,7 +198,8 @@ def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport
         ideal=IdealCurves(cont=bands.get("cont"), disc=bands.get("disc")) if bands else None,
         claims={record.name: record.outcome for record in records if record.kind == "claim"},
         deviations=deviations(about.prediction or {}, about.lambdas, best),
-        recovery_against_k=sweeps[0]["sweep"] if sweeps else {},
+        recovery_against_k=sweeps.get("k_sweep", {}).get("sweep", {}),
+        recovery_against_noise=sweeps.get("noise_sweep", {}).get("sweep", {}),
         notes=[note for note in notes if note],
         shadows=list(samples.values()),
     )

@@ -103,7 +103,7 @@ def _sketch(claim_id: str, spec: Spec, substrate: Substrate) -> tuple[str, str]:
         caption = f"Features of one sub-unit with no spread and no noise, over {reach:.0%} of the range of x_c."
         return _features(substrate, reach), caption
     rows = _affordable_rows(substrate)
-    effort = replace(SCREEN, name="sketch", blocks=(rows, 2 * rows), regressions=())
+    effort = replace(SCREEN, name="sketch", blocks=(rows, 2 * rows), levels=())
     reader = IdealReader(substrate, SKETCH_LAMBDAS, effort, FROZEN.seed)
     if claim and claim.encoded and substrate.twin:
         others = {"its twin": _bands(IdealReader(substrate.twin, SKETCH_LAMBDAS, effort, FROZEN.seed))}

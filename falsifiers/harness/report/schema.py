@@ -117,6 +117,7 @@ class SubstrateReport(Model):
     claims: Mapping[str, Outcome] = {}
     deviations: Sequence[str] = ()
     recovery_against_k: Mapping[int, Interval] = {}
+    recovery_against_noise: Mapping[float, Interval] = {}
     notes: Sequence[str] = ()
     shadows: Sequence[ShadowSample] = ()
     # What only recorded data has: its estimators, learning curve, null and detection limit.

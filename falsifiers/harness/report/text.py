@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
 from falsifiers.harness.report.tables import curves, paragraph, readouts, table
-from falsifiers.harness.report.wording import READER_NAMES
+from falsifiers.harness.report.wording import READER_NAMES, sweeps_of
 from law_core.checks.prediction import half_life_text
 from law_core.recorded.result import RecordedResult
 
@@ -89,9 +89,9 @@ def _remarks(substrate: SubstrateReport) -> Iterator[str]:
     if frozen := substrate.frozen:
         halves = ", ".join(f"{variable} {half_life_text(lam)}" for variable, lam in frozen.half_lives.items())
         yield f"Half-lives by the probes: {halves}" + (f"; crossover {frozen.crossover}." if frozen.crossover else ".")
-    if sweep := substrate.recovery_against_k:
-        shown = ", ".join(f"{bracket} at K = {k}" for k, bracket in sweep.items())
-        yield from paragraph(f"Ideal cont({substrate.lambdas[-1]:g}) against K: {shown}.")
+    for against, sweep in sweeps_of(substrate).items():
+        shown = ", ".join(f"{bracket} at {setting}" for setting, bracket in sweep.items())
+        yield from paragraph(f"Ideal cont({substrate.lambdas[-1]:g}) against {against}: {shown}.")
     for note in substrate.notes:
         yield from paragraph(f"Note: {note}.")
     if substrate.exploratory:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from falsifiers.harness.report.schema import Report, SubstrateReport
 from law_core import verdicts
 from law_core.checks.records import MeasuredBy
+from law_core.readers import Interval
 
 Tone = Literal["for", "against", "partly", "void", "open"]
 
@@ -124,3 +125,12 @@ def run_state(report: Report) -> Explanation:
     return Explanation(
         "open", "Nothing unexpected", "Each failure here was on record, or is of a claim already refuted."
     )
+
+
+def sweeps_of(substrate: SubstrateReport) -> dict[str, dict[str, Interval]]:
+    """The audits that were made: by what they vary, the bracket at each setting."""
+    sweeps = {
+        "K": {f"K = {k}": bracket for k, bracket in substrate.recovery_against_k.items()},
+        "the noise": {f"noise {noise:g}": bracket for noise, bracket in substrate.recovery_against_noise.items()},
+    }
+    return {against: sweep for against, sweep in sweeps.items() if sweep}

@@ -8,6 +8,7 @@ multiplies the stake by 1/α with probability at most α, however long the game 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import scipy
@@ -34,6 +35,10 @@ class Losses:
             return ((1 - threshold) * self.blind - self.reader) / self.most_reader
         return (self.reader / (1 - threshold) - self.blind) / self.most_blind
 
+    def growth(self, threshold: float, *, above: bool) -> Floats:
+        """By stake, the log of what this block multiplies the capital by."""
+        return np.asarray(np.log1p(np.outer(STAKES, self.gains(threshold, above=above))).sum(axis=1))
+
 
 def recovery(blocks: Sequence[Losses]) -> float:
     return 1 - sum(float(block.reader.sum()) for block in blocks) / sum(float(block.blind.sum()) for block in blocks)
@@ -52,7 +57,7 @@ class Bet:
         self._rounds += 1
         # Each block brings fresh capital, since the sparse banks of early blocks may have lost theirs.
         fresh = LOG_STAKE_SHARES - math.log(self._rounds * (self._rounds + 1))
-        growth = np.log1p(np.outer(STAKES, block.gains(self._threshold, above=self._above))).sum(axis=1)
+        growth = block.growth(self._threshold, above=self._above)
         self._log_capital = np.logaddexp(self._log_capital, fresh) + growth
         return float(np.logaddexp.reduce(self._log_capital))
 
@@ -69,13 +74,20 @@ class Bet:
 def bound(blocks: Sequence[Losses], alpha: float, *, lower: bool) -> float:
     """A confidence bound in [0, 1]: the last threshold that the bet rejects at level α."""
 
+    @cache
     def surplus(threshold: float) -> float:
         bet = Bet(threshold, above=lower)
         return max(bet.play(block) for block in blocks) + math.log(alpha)
 
-    easiest, hardest = (0.0, 1.0) if lower else (1 - 1e-9, 0.0)
-    if surplus(easiest) <= 0:
-        return round(easiest)
+    # Thresholds are tried from the estimate outwards, until one is rejected.
+    estimate, end = min(max(recovery(blocks), 0.0), 1 - 1e-4), 0.0 if lower else 1 - 1e-5
+    hardest = 1.0 if lower else 0.0
+    for easiest in (end + (estimate - end) * share for share in (1, 0.93, 0.7, 0.3, 0.05, 0)):
+        if surplus(easiest) > 0:
+            break
+        hardest = easiest
+    else:
+        return float(not lower)
     if surplus(hardest) >= 0:
         return hardest
     # Step outwards by the solver's tolerance, so that rounding never narrows the interval.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from law_core._support import limits
 from law_core._support.errors import InvalidInput, finite_number, flag, whole_number
@@ -10,11 +11,11 @@ from law_core.model.substrate import Substrate, Variable
 from law_core.readers import Interval
 from law_core.readers.ideal.effort import Effort
 from law_core.readers.ideal.reading import Reading
+from law_core.readers.ideal.simulator import Simulator
 
 # Reported brackets: 99% confidence, refined to this width or until five blocks are read.
 BRACKET_ALPHA = 0.01
 BRACKET_WIDTH = 0.03
-BRACKET_BLOCKS = 5
 # A bound that only sets another threshold (half of cont(0)) needs less precision.
 ROUGH_WIDTH = 0.1
 
@@ -37,6 +38,9 @@ class IdealReader:
     def with_k(self, k: int) -> "IdealReader":
         return replace(self, k=k)
 
+    def with_noise(self, noise: float) -> "IdealReader":
+        return IdealReader(replace(self.substrate, noise=noise), self.lambdas, self.effort, self.seed, self.k)
+
     def compare(self, variable: Variable, lam: float, threshold: float, *, at_least: bool, shares: int = 1) -> Finding:
         if variable not in self.substrate.variables:
             raise InvalidInput(
@@ -47,23 +51,29 @@ class IdealReader:
         # A bet against a perfect score would divide by zero.
         level = min(finite_number("threshold", threshold, 0, 1), 1 - 1e-9)
         alpha = self.effort.alpha / whole_number("shares", shares, 1, limits.MAX_LAMBDAS)
-        above = self._reading(lam).compare(variable, level, alpha)
+        above = self.reading(lam).compare(variable, level, alpha)
         where = f"λ={lam:g}" if self.k is None else f"λ={lam:g}, K={self.k}"
         finding = replace(above, evidence=f"{variable}({where}) {above.evidence}", scores=frozenset([variable]))
         return finding if flag("at_least", at_least) else ~finding
 
     def bounds(self, variable: Variable, lam: float) -> Interval:
-        reading = self._reading(lam)
+        reading = self.reading(lam)
         if (reading, variable) not in self._bounds:
-            self._bounds[reading, variable] = reading.interval(variable, self.effort.alpha, ROUGH_WIDTH, BRACKET_BLOCKS)
+            self._bounds[reading, variable] = reading.interval(variable, self.effort.alpha, ROUGH_WIDTH)
         return self._bounds[reading, variable]
 
-    def bracket(self, variable: Variable, lam: float, width: float = BRACKET_WIDTH) -> Interval:
-        return self._reading(lam).interval(variable, BRACKET_ALPHA, width, BRACKET_BLOCKS)
+    def bracket(
+        self, variable: Variable, lam: float, width: float = BRACKET_WIDTH, *, thorough: bool = False
+    ) -> Interval:
+        return self.reading(lam).interval(variable, BRACKET_ALPHA, width, thorough=thorough)
 
-    def _reading(self, lam: float) -> Reading:
-        # With no spread and no randomness of their own, all the sub-units of an ensemble are the same.
-        k = 1 if lam == 0 and not self.substrate.is_random(lam) else self.k or self.substrate.k
+    def reading(self, lam: float) -> Reading:
+        k = 1 if lam == 0 and self._is_alike_with_no_spread else self.k or self.substrate.k
         if (lam, k) not in self._readings:
-            self._readings[lam, k] = Reading(self.substrate, lam, k, self.effort, self.seed)
+            simulator = Simulator(self.substrate, lam, k, self.seed, self.effort.name)
+            self._readings[lam, k] = Reading(simulator, self.effort)
         return self._readings[lam, k]
+
+    @cached_property
+    def _is_alike_with_no_spread(self) -> bool:
+        return not (self.substrate.is_random(0.0) or self.substrate.uses_index(0.0))

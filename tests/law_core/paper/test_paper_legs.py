@@ -7,7 +7,7 @@ from sklearn.preprocessing import scale
 from benchmarks.plain_protocol import plain_cell
 from law_core import Protocol
 from law_core._support.threads import single_threaded
-from law_core.checks.prediction import Shape, deviations
+from law_core.checks.prediction import CurveOutline, deviations
 from law_core.model.cells import draw_cell
 from law_core.model.protocol import FROZEN
 from law_core.optics import ice
@@ -57,7 +57,7 @@ def test_the_deviations_are_those_that_the_paper_reports():
 
 
 def test_a_curve_that_rises_deviates():
-    prediction = {"cont": Shape(first=1, last=0.4, half_life=1)}
+    prediction = {"cont": CurveOutline(first=1, last=0.4, half_life=1)}
     assert deviations(prediction, (0, 1, 2), {"cont": (1, 0.3, 0.4)}) == [
         "cont rises by 0.100 at λ = 2, predicted not to rise"
     ]
@@ -99,7 +99,7 @@ def test_s2hh_is_the_product_of_its_mueller_matrices():
 
 
 def test_a_ray_past_ninety_degrees_carries_no_light():
-    units = physical.S2HH.units(np.zeros(1), np.zeros(1, int), np.array([[3.0, 20.0]]), 2.0, None)
+    units = physical.S2HH.units(np.zeros(1), np.zeros(1, int), np.array([[3.0, 20.0]]), 2.0, np.random.default_rng(0))
     np.testing.assert_allclose(physical.S2HH.evaluate(units), 0, atol=1e-12)
 
 

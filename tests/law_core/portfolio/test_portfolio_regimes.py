@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from law_core import Substrate
-from law_core.catalogue import PORTFOLIO
+from law_core.catalogue import BUILT_IN, PORTFOLIO
 from law_core.checks.study import Study
 from law_core.checks.voids import blind_to_x_c
 from law_core.findings import fact
@@ -165,9 +165,15 @@ def test_averaging_is_the_cause_only_if_one_sub_unit_shows_x_c():
     ],
 )
 def test_intervention(system, outcome, measured, monkeypatch):
-    monkeypatch.setattr(intervention, "MOST_BLOCKS", 2)
+    monkeypatch.setattr(intervention, "MOST_BLOCKS", 4)
     answer = intervene(system, Study(system.substrate, ENDS))
     assert (answer.outcome, answer.data["measured"]) == (outcome, measured)
+
+
+@pytest.mark.slow
+def test_the_reader_bounds_a_flow_from_above():
+    low, high = Study(BUILT_IN["sabra"], effort=0.1).ideal.bracket("cont", 2.0, thorough=True)
+    assert 0.6 < low < high < 0.98
 
 
 def test_the_least_excess_needs_an_upper_bound_at_the_raised_spread():

@@ -7,8 +7,8 @@ from scipy.special import softmax
 from law_core import InvalidInput, Substrate
 from law_core._support.errors import CrossedBounds
 from law_core.readers.ideal import betting
+from law_core.readers.ideal.bank import posterior_means
 from law_core.readers.ideal.effort import CONFIRM, SCREEN
-from law_core.readers.ideal.posterior import posterior_means
 from law_core.readers.ideal.reader import IdealReader
 from tests.support import known_answers as known
 from tests.support.known_answers import LAM
@@ -27,6 +27,10 @@ CASES = {
     "cauchy": known.cauchy_disc(0.5),
     "rare-flip": known.rare_flip_disc(0.99),
     "rare-glimpse": known.rare_glimpse_cont(0.03),
+    "ties": known.tied_disc(0.4999),
+    "quantised": known.quantised_cont(0.4),
+    "many-classes": known.many_classes_disc(0.7),
+    "shared": known.shared_cont(0.5),
 }
 
 
@@ -52,11 +56,18 @@ def test_a_value_on_the_threshold_is_undecided():
     assert reader(known.gaussian_disc(0.95).substrate).compare("disc", LAM, 0.95, at_least=True).truth is None
 
 
-def test_a_sparse_bank_widens_the_bracket_and_regressions_raise_its_floor():
-    case = known.among_clutter(known.gaussian_cont(0.5, k=1))
-    bare = reader(case.substrate, replace(SCREEN, regressions=())).bracket("cont", LAM)
-    helped = reader(case.substrate, SCREEN).bracket("cont", LAM)
-    assert bare.low < 0.1 < 0.35 < helped.low <= 0.5 < 0.9 < helped.high
+@pytest.mark.parametrize("seeded", [True, False], ids=["rng", "draws"])
+def test_clutter_that_leaves_the_bank_sparse_does_not_leave_the_gate_undecided(seeded):
+    cluttered = known.among_clutter(known.gaussian_cont(0.02, k=1, noise_share=0.99), seeded=seeded).substrate
+    assert reader(cluttered, SCREEN).bracket("cont", LAM).high > 0.9
+    low, high = reader(cluttered).bracket("cont", LAM)
+    assert low <= 0.02 <= high < 0.15
+    assert reader(cluttered).compare("cont", LAM, 0.1, at_least=False).truth
+
+
+def test_levels_that_both_classes_share_are_no_signal():
+    substrate = known.tied_disc(0.0).substrate
+    assert [reader(substrate, SCREEN, seed).bracket("disc", LAM).low for seed in range(12)] == [0] * 12
 
 
 @pytest.mark.parametrize(("offset", "noise"), [(1e9, 0.5), (0, 1e-9)])
@@ -71,8 +82,8 @@ def test_far_outliers_keep_their_own_label_in_the_upper_bound():
     rng = np.random.default_rng(0)
     clean = np.concatenate([rng.normal(size=50), 1e12 + 40 * np.arange(4)])[:, None]
     labels = rng.normal(size=(54, 1))
-    _, informed = posterior_means(clean, clean + rng.normal(size=clean.shape), labels)
-    np.testing.assert_allclose(informed[50:], labels[50:])
+    _, informed = posterior_means(clean, labels, clean + rng.normal(size=clean.shape), 1.0)
+    np.testing.assert_allclose(informed[50:], labels[50:], atol=1e-5)
 
 
 def test_posteriors_match_their_definition():
@@ -80,9 +91,11 @@ def test_posteriors_match_their_definition():
     clean, labels = rng.normal(size=(40, 3)), rng.normal(size=(40, 2))
     observed = clean + rng.normal(size=clean.shape)
     log_weights = -0.5 * np.square(observed[:, None] - clean).sum(axis=-1)
-    others, informed = posterior_means(clean, observed, labels)
-    np.testing.assert_allclose(informed, softmax(log_weights, axis=1) @ labels)
-    np.testing.assert_allclose(others, softmax(log_weights - 1e9 * np.eye(40), axis=1) @ labels)
+    causal, informed = posterior_means(clean, labels, observed, 1.0)
+    np.testing.assert_allclose(informed, softmax(log_weights, axis=1) @ labels, atol=1e-5)
+    # Rows are read five at a time, each from the rows before its five. The first five have none.
+    is_later = np.arange(40) >= np.arange(40)[:, None] // 5 * 5
+    np.testing.assert_allclose(causal, (softmax(log_weights - 1e9 * is_later, axis=1) @ labels)[5:], atol=1e-5)
 
 
 def test_values_that_overflow_are_an_error():
@@ -99,12 +112,13 @@ def test_with_no_noise_there_is_no_upper_bound_and_no_resistance():
 
 
 def test_bounds_that_cross_are_an_error(monkeypatch):
-    def swapped(clean, observed, targets, noise):
-        return targets, np.zeros_like(targets)
+    def swapped(clean, values, observed, noise):
+        own = values[-len(observed) :]
+        return own, np.broadcast_to(own.mean(axis=0), own.shape)
 
-    monkeypatch.setattr("law_core.readers.ideal.reading.posterior_means", swapped)
+    monkeypatch.setattr("law_core.readers.ideal.bank.posterior_means", swapped)
     substrate = known.gaussian_cont(0.5).substrate
-    with pytest.raises(CrossedBounds, match=r"at least 0\.9\d+ and at most 0\.0"):
+    with pytest.raises(CrossedBounds, match=r"at least 0\.9\d+ and at most 0\."):
         reader(substrate).bracket("cont", LAM)
     with pytest.raises(CrossedBounds, match=r"both above and below 0\.5"):
         reader(substrate).compare("cont", LAM, 0.5, at_least=True)

@@ -15,7 +15,7 @@ from sklearn.preprocessing import scale
 from law_core import InvalidInput, Substrate
 from law_core._support.store import Store
 from law_core.model.cells import Cell
-from law_core.readers.frozen import probes, scores
+from law_core.readers.frozen import probes, reader
 from law_core.readers.frozen.reader import Fit, score_cell
 from tests.support.manual import ROOT
 
@@ -48,9 +48,9 @@ def test_no_edit_is_hidden_by_the_cache(tmp_path, monkeypatch):
     assert cached(tmp_path, replace(CELL, x_c=-X)) == 0
     monkeypatch.setattr(probes, "HIDDEN_UNITS", 3)
     assert cached(tmp_path) == 1
-    monkeypatch.setattr(scores, "library_versions", lambda: {"numpy": "9"})
+    monkeypatch.setattr(reader, "library_versions", lambda: {"numpy": "9"})
     assert cached(tmp_path) == 0
-    monkeypatch.setattr(scores, "_scoring_code", lambda: "edited")
+    monkeypatch.setattr(reader, "_scoring_code", lambda: "edited")
     assert cached(tmp_path) == 0
 
 

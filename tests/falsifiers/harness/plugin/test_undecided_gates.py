@@ -33,8 +33,8 @@ from tests.support.own_substrates import (
 
 # With no noise the ideal reader has no upper bound, so it can never certify "resists".
 UNDECIDED, HOLDS, VIOLATED = (PHASE, "x_c=(-1, 1), k=16, noise=0"), (PHASE,), (POSITION,)
-IDEAL = ["--lambdas", "0,2", "--reader", "ideal", "--claim", "encoded-continuous-resists"]
-OPTIONS = "lambdas=(0, 2), reader='ideal', claims=['encoded-continuous-resists']"
+IDEAL = ["--lambdas", "0,2", "--reader", "ideal", "--effort", "0.001", "--claim", "encoded-continuous-resists"]
+OPTIONS = "lambdas=(0, 2), reader='ideal', effort=0.001, claims=['encoded-continuous-resists']"
 
 
 @pytest.fixture
@@ -94,12 +94,12 @@ def test_both_interfaces_read_the_ledger_alike(gate, substrate, field, code, sta
 def test_expected_says_why(gate):
     assert gate(UNDECIDED, f"{OPTIONS}, expected={{'resists': 'no noise'}}").parseoutcomes()["xfailed"] == 1
     assert report_in(".")["complete"]
-    assert check(phase(noise=0), **QUICK, expected={"resists": "no noise"}).exit_code == 0
+    assert check(phase(noise=0), **QUICK, effort=0.001, expected={"resists": "no noise"}).exit_code == 0
 
 
 def test_a_finding_outranks_an_undecided_gate(own_folder):
     broken = Claim("unreadable", "", words.readable, ~words.readable)
-    result = check(phase(noise=0), **{**QUICK, "claims": [broken]})
+    result = check(phase(noise=0), **{**QUICK, "claims": [broken], "effort": 0.001})
     assert (result.exit_code, result.report.complete) == (1, False)
     assert str(result).endswith("Finding: unreadable did not come out as expected.")
 

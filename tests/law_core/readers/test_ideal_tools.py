@@ -1,0 +1,124 @@
+"""Each of the ideal reader's tools alone, against closed forms."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks import wide_substrates as wide
+from law_core import Substrate
+from law_core._support.parallel import running_with
+from law_core.readers.ideal import betting, informed
+from law_core.readers.ideal.chains import Chains
+from law_core.readers.ideal.effort import CONFIRM, GATE
+from law_core.readers.ideal.reader import IdealReader
+from law_core.readers.ideal.simulator import Simulator
+from law_core.readers.ideal.tools import Tools
+from tests.support import known_answers as known
+from tests.support.known_answers import LAM
+
+
+def simulator(substrate, seed=0):
+    return Simulator(substrate, LAM, substrate.k, seed, "test")
+
+
+def estimate(losses):
+    """The recovery that some losses point to, and its standard error."""
+    value = betting.recovery([losses])
+    return value, np.std(losses.reader - (1 - value) * losses.blind) / losses.blind.mean() / np.sqrt(len(losses.blind))
+
+
+def with_a_function_as_population(case):
+    return replace(case, substrate=replace(case.substrate, population=lambda rng, shape: rng.standard_normal(shape)))
+
+
+MIXING = {
+    "spread": known.gaussian_cont(0.5, k=4),
+    "shared-draws": known.shared_cont(0.4, k=2),
+    "any-population": with_a_function_as_population(known.gaussian_cont(0.3, k=2, noise_share=0.8)),
+    "classes": known.gaussian_disc(0.6, k=2, noise_share=0.8),
+    "uneven-classes": known.uneven_disc(0.8),
+}
+
+
+@pytest.mark.parametrize("case", MIXING.values(), ids=MIXING)
+def test_chains_start_above_the_truth_and_fall_to_it(case):
+    chains = Chains(simulator(case.substrate))
+    (short, _), (long, error) = (estimate(chains.losses(3000, sweeps)[case.variable]) for sweeps in (1, 120))
+    assert short > case.value + 0.1
+    assert case.value - 3.5 * error < long < case.value + 3.5 * error + 0.02
+
+
+def test_chains_leave_a_seed_to_coupled_candidates():
+    def noisy(units):
+        return (units.x_c + units.rng.standard_normal(len(units.x_c)))[:, None]
+
+    assert not Chains(simulator(Substrate("seeded", noisy, x_c=(-1, 1)))).can_move
+    assert Chains(simulator(known.among_clutter(known.gaussian_cont(0.5, k=2)).substrate)).can_move
+
+
+def test_chains_give_no_bound_where_a_rare_sub_unit_turns_out_to_use_the_stream():
+    def rarely_random(units):
+        values, is_rare = units.x_c + units.spread, units.spread > 3.3 * LAM
+        if is_rare.any():
+            values[is_rare] += units.rng.standard_normal(is_rare.sum())
+        return values[:, None]
+
+    substrate = Substrate("rare", rarely_random, x_c=(-1, 1), k=16)
+    assert not substrate.uses_rng(LAM)
+    assert betting.bound([Chains(simulator(substrate)).losses(200, 20)["cont"]], 0.5, lower=False) == 1
+
+
+def test_coupled_candidates_read_as_one_who_is_told_the_fluctuations():
+    substrate = known.among_clutter(known.gaussian_cont(0.1, k=1)).substrate
+    told = betting.recovery([informed.coupled(simulator(substrate), block)["cont"] for block in range(24)])
+    assert told == pytest.approx(known.cont_through_gaussian(substrate.noise), abs=0.03)
+
+
+@pytest.mark.parametrize("threshold", [0.05, 0.5, 0.9])
+def test_an_informed_bet_never_gains_more_than_its_best_estimate_would(threshold):
+    """The closed form against a direct search, on posteriors of every shape."""
+    rng, stakes = np.random.default_rng(0), informed.STAKE_SHARE * betting.STAKES
+    for _ in range(40):
+        x = np.clip(rng.uniform(-1, 1) + rng.uniform(-1, 1, 6) * 10 ** rng.uniform(-2, 0.5), -1, 1)
+        chances = rng.dirichlet(np.full(6, 0.3))
+        posterior = (chances @ informed.summaries(np.column_stack([x, np.ones(6)])))[None]
+        losses = informed.InformedLosses(np.zeros(1), np.zeros(1), 4.0, 1.0, "cont", posterior)
+        for stake, growth in zip(stakes, losses.growth(threshold, above=False), strict=True):
+            guesses = np.linspace(-1, 1, 2001)[:, None]
+            least = (np.log1p(stake * ((x - guesses) ** 2 / (1 - threshold) - x**2)) @ chances).min()
+            assert np.expm1(growth) <= least + 1e-9
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        wide.Wide("variances", (wide.gaussian(8, width=lambda x: np.exp(0.4 * x)), wide.clutter(4)), 4, 0.1, True),
+        wide.Wide("skews", (wide.skewed(8, lambda x: np.pi / 4 * (1 + x)),), 2, 0.2, True),
+    ],
+    ids=lambda case: case.name,
+)
+def test_trained_readers_come_close_to_the_exact_likelihood(case):
+    truth, error = case.truth(3000)
+    score, own_error = estimate(next(Tools(simulator(case.substrate), CONFIRM).trained(0).walk("cont")))
+    assert truth > 0.25
+    assert truth - 0.08 < score < truth + 3.5 * np.hypot(error, own_error)
+
+
+def test_the_exact_likelihood_of_the_benchmark_meets_the_closed_form():
+    truth, error = wide.Wide("means", (wide.gaussian(4, lambda x: 0.2 * x), wide.clutter(2)), 4, 0.3).truth(4000)
+    width = np.sqrt(1 / 4 + 0.3**2) / (0.2 * 2)
+    assert truth == pytest.approx(known.cont_through_gaussian(width), abs=3.5 * error)
+
+
+@pytest.mark.slow
+def test_a_thorough_bracket_is_narrow_and_the_same_in_whatever_order_its_blocks_are_run():
+    case = known.among_clutter(known.shared_cont(0.4, k=2), features=8, seeded=False)
+
+    def bracket():
+        return IdealReader(case.substrate, (0, LAM), GATE.times(0.02), 0).bracket("cont", LAM, thorough=True)
+
+    low, high = bracket()
+    assert case.value - 0.05 < low <= case.value <= high < case.value + 0.1
+    with running_with(lambda tasks: [task() for task in tasks[::-1]][::-1]):
+        assert bracket() == (low, high)
