@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-import scipy
 
 from law_core._support.arrays import Array, Floats
 from law_core._support.streams import spawned
@@ -18,8 +17,6 @@ from law_core.portfolio.system import NOISE, STAND_IN, System, own_x_c
 
 # Longer training amplifies rounding errors, so that each processor would get a different climber.
 ITERATIONS = 300
-GRADIENT_TOLERANCE = 1e-4
-WEIGHT_DECAY = 1e-4
 
 PROBES = 0.25 * np.array([1, -1, 1j, -1j])
 CLIMBER_WIDTH = 16
@@ -48,41 +45,18 @@ class Network:
 
 
 def train(inputs: Floats, targets: Floats, width: int, seed: int) -> Network:
-    """Least squares by L-BFGS, from Glorot's initial weights.
+    # scikit-learn takes a second to import, and the catalogue must not.
+    from sklearn.neural_network import MLPRegressor
 
-    scikit-learn does the same, but warns at the end of a budget, and a warning cannot be silenced in one thread alone.
-    """
-    count, targets = len(inputs), targets.reshape(len(inputs), -1)
-    shapes = [(inputs.shape[1], width), (width, targets.shape[1])]
-    rng = np.random.RandomState(seed)
-    # A layer's last row holds its biases.
-    layers = [rng.uniform(-limit, limit, (a + 1, b)) for a, b in shapes for limit in [np.sqrt(6 / (a + b))]]
-    start = [*(layer[:-1] for layer in layers), *(layer[-1] for layer in layers)]
+    from law_core.readers.frozen.probes import fitting
 
-    def unpack(parameters: Floats) -> Network:
-        flat = np.split(parameters, np.cumsum([part.size for part in start[:-1]]))
-        parts = [values.reshape(part.shape) for values, part in zip(flat, start, strict=True)]
-        return Network(parts[:2], parts[2:])
-
-    def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
-        network = unpack(parameters)
-        hidden, misses = network.hidden(inputs), network(inputs) - targets
-        errors = (misses @ network.weights[1].T * (1 - hidden**2), misses)
-        by_layer = zip((inputs, hidden), errors, network.weights, strict=True)
-        gradient = [fed.T @ error + WEIGHT_DECAY * weights for fed, error, weights in by_layer]
-        gradient += [error.sum(axis=0) for error in errors]
-        penalty = WEIGHT_DECAY * sum(np.vdot(weights, weights) for weights in network.weights) / count
-        return float(np.mean(misses**2, axis=0).mean() + penalty) / 2, np.concatenate(gradient, axis=None) / count
-
-    with single_threaded():
-        fit = scipy.optimize.minimize(
-            loss_and_gradient,
-            np.concatenate(start, axis=None),
-            jac=True,
-            method="L-BFGS-B",
-            options={"maxiter": ITERATIONS, "gtol": GRADIENT_TOLERANCE},
-        )
-    return unpack(fit.x)
+    model = MLPRegressor(
+        hidden_layer_sizes=(width,), activation="tanh", solver="lbfgs", max_iter=ITERATIONS, random_state=seed
+    )
+    # The budget is fixed, so its end is no fault. The tests check what the networks can do there.
+    with fitting():
+        model.fit(inputs, targets)
+    return Network(model.coefs_, model.intercepts_)
 
 
 def probe(positions: Array) -> Floats:

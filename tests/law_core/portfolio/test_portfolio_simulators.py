@@ -6,7 +6,6 @@ import sys
 import numpy as np
 import pytest
 from scipy import fft
-from sklearn.neural_network import MLPRegressor
 
 from law_core.portfolio import aharonov_bohm, networks, sabra, syndrome, vortices
 from law_core.portfolio import navier_stokes as ns
@@ -128,14 +127,6 @@ def test_a_viscous_flow_settles_on_the_laminar_solution():
 def test_the_shifts_reverse_the_force_or_leave_it(flow):
     for shift, sign in ((ns.REVERSAL, -1), (ns.shift(1.0, np.pi / 2), 1)):
         np.testing.assert_allclose(ns.advance(flow * shift, sign=sign), ns.advance(flow) * shift, atol=1e-10)
-
-
-def test_the_trainer_agrees_with_scikit_learn_where_that_converges():
-    inputs = np.random.default_rng(0).uniform(-1, 1, (100, 2))
-    targets = np.tanh(inputs @ [[1, 0.5], [-1, 2]])
-    reference = MLPRegressor(hidden_layer_sizes=(3,), activation="tanh", solver="lbfgs", max_iter=300, random_state=1)
-    expected = reference.fit(inputs, targets).predict(inputs)
-    np.testing.assert_allclose(networks.train(inputs, targets, 3, seed=1)(inputs), expected, atol=1e-3)
 
 
 def test_the_climber_reaches_the_peak_from_all_around():
