@@ -34,17 +34,20 @@ def run(args: Namespace) -> int:
     fits = Store(state_folder(Path()) / "cache")
     judgements = {claim.id: confirm(claim, build(spec), fits=fits) for claim in claims}
     broken = {claim_id: found for claim_id, found in judgements.items() if found.outcome == "violated"}
+    reasons = "".join(
+        f"\n  {claim_id}: {found.outcome.replace('_', ' ')}: {found.evidence}"
+        for claim_id, found in judgements.items()
+        if claim_id not in broken
+    )
     if not broken:
-        reasons = (
-            f"\n  {claim_id}: {found.outcome.replace('_', ' ')}: {found.evidence}"
-            for claim_id, found in judgements.items()
-        )
-        raise InvalidInput(f"{args.spec} is not a confirmed counterexample, so nothing was banked.{''.join(reasons)}")
+        raise InvalidInput(f"{args.spec} is not a confirmed counterexample, so nothing was banked.{reasons}")
     for claim_id, found in broken.items():
         banked = bank(path, claim_id, spec)
         print(f"{claim_id} is refuted: {found.evidence}\nBanked as {banked}. Commit it with {path}.")
         if claim_id not in CLAIMS:
             print("pytest replays it in a test that is decorated with falsifiers.claim_checks(your_claim).")
+    if args.claim and reasons:
+        print(f"It was not banked against these, which it does not break:{reasons}")
     return NOTHING_NEW
 
 

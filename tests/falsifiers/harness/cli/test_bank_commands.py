@@ -52,9 +52,10 @@ def test_a_find_goes_into_the_projects_own_ledger_once(tmp_path, capsys):
     assert {("two-ways", "refuted"), ("crossover", "refuted"), ("injective-determines", "stands")} <= standings
 
 
-def test_every_claim_that_is_named_is_tried(tmp_path):
+def test_every_claim_that_is_named_is_tried(tmp_path, capsys):
     assert main(["bank", saved(DROPS, tmp_path / "find.json"), "--claim", own("two_ways"), "--claim", own("true")]) == 0
     assert Ledger.find(tmp_path).standing("two-ways") == "refuted"
+    assert re.search(r"not banked against these.*\n  \S+: holds", capsys.readouterr().out)
 
 
 def test_a_find_banked_from_a_subfolder_goes_where_pytest_reads(tmp_path, monkeypatch):
