@@ -9,8 +9,10 @@ import numpy as np
 
 from adversarial_substrates import describe
 from adversarial_substrates.build import build
+from adversarial_substrates.ledger import CONSTRUCTED
 from adversarial_substrates.spec import Spec
 from falsifiers.catalogue import CLAIMS
+from falsifiers.harness.expectations import packaged_ledger
 from falsifiers.harness.report import plots
 from falsifiers.harness.report.images import figure_uri
 from falsifiers.harness.report.schema import Report
@@ -64,6 +66,9 @@ def _counterexample(claim_id: str, path: Path, evidence: str, *, sketched: bool)
     except InvalidInput as error:
         return ShownCounterexample(path.stem, evidence, _check_command(as_argument(path), claim_id), remark=str(error))
     sentence, file, substrate = describe.sentence(spec), f"{spec.name}.json", build(spec)
+    # A replay says this in its evidence. A hunt replays nothing, and shows the ledger's spec where it found none.
+    if not evidence and packaged_ledger().is_constructed(claim_id, path):
+        sentence += f" This substrate was {CONSTRUCTED}."
     plot = caption = remark = ""
     if not sketched:
         remark = f"Only a claim's first {MOST_SKETCHES_PER_CLAIM} counterexamples are plotted."

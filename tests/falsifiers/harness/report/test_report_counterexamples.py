@@ -75,3 +75,9 @@ def test_sketches_are_limited_in_number_and_size(tmp_path):
     examples = counterexamples_of(CLAIM, samples.refuted(CLAIM, *paths))
     assert [bool(example.plot) for example in examples] == [0 < i < MOST_SKETCHES_PER_CLAIM for i in range(5)]
     assert all(example.replay and (example.plot or example.remark) for example in examples)
+
+
+@pytest.mark.parametrize(("claim_id", "constructed"), [("injective-determines-probes", True), (CLAIM, False)])
+def test_a_constructed_counterexample_says_so_where_nothing_replayed_it(claim_id, constructed):
+    [shown] = counterexamples_of(claim_id, samples.refuted(claim_id).model_copy(update={"checks": []}))
+    assert ("constructed, not found" in shown.sentence) == constructed
