@@ -38,7 +38,8 @@ def blind_to_x_c(substrate: Substrate, lambdas: Sequence[float]) -> Finding:
     return fact(moved <= BLINDNESS_TOLERANCE, f"x_c moves a clean shadow by up to {moved:.1g} noise widths")
 
 
-def _clear_of(problems: Sequence[str], otherwise: str) -> Finding:
+def clear_of(problems: Sequence[str], otherwise: str) -> Finding:
+    """True if there are no problems, with `otherwise` for its evidence."""
     shown = "; ".join(problems[:5]) + (f"; and {len(problems) - 5} more" if len(problems) > 5 else "")
     return fact(not problems, shown or otherwise)
 
@@ -49,7 +50,7 @@ def frozen(study: Study) -> Finding:
         return fact(False, "the receipt has no entry for this substrate")
     changed = receipt.changed_constants(study.substrate, study.protocol)
     if changed:
-        return _clear_of(changed, "")
+        return clear_of(changed, "")
     moved = [
         f"the fingerprint of the cell at λ={lam:g} was {old:.8g} and is {facts.projection:.8g}"
         for lam, old in zip(study.protocol.lambdas, receipt.fingerprint, strict=True)
@@ -68,7 +69,7 @@ def no_label_leak(study: Study) -> Finding:
     constant = sorted(set.intersection(*(set(cell.constant_features) for cell in facts)))
     levels = np.array([[cell.constant_features[column] for column in constant] for cell in facts])
     leaks += [f"feature {constant[index]} is a copy of λ" for index in copies_of(np.array(lambdas), levels)]
-    return _clear_of(leaks, "no feature is a copy of a label")
+    return clear_of(leaks, "no feature is a copy of a label")
 
 
 def powered(study: Study, reader: ReaderName) -> Finding:
@@ -95,7 +96,7 @@ def balanced(study: Study) -> Finding:
         for lam in study.protocol.lambdas
         if (problem := imbalance(study.facts(lam).class_shares, study.substrate.shares, rows))
     ]
-    return _clear_of(problems, "each class has its share of the rows")
+    return clear_of(problems, "each class has its share of the rows")
 
 
 def converged(study: Study) -> Finding:
@@ -104,7 +105,7 @@ def converged(study: Study) -> Finding:
         for variable, families in study.scores(0.0).fits.items()
         if not any(fit.converged for fit in families.values())
     ]
-    return _clear_of(problems, "a probe of each variable converged at λ=0")
+    return clear_of(problems, "a probe of each variable converged at λ=0")
 
 
 def draws_repeat(study: Study) -> Finding:
@@ -113,7 +114,7 @@ def draws_repeat(study: Study) -> Finding:
         for lam in study.protocol.lambdas
         if cell_digest(study.draw(lam)) != study.facts(lam).digest
     ]
-    return _clear_of(problems, "every cell is the same when drawn again")
+    return clear_of(problems, "every cell is the same when drawn again")
 
 
 def fits_repeat(study: Study, lam: float) -> Finding:
@@ -124,7 +125,7 @@ def fits_repeat(study: Study, lam: float) -> Finding:
         for family, fit in families.items()
         if abs((again := refit.fits[variable][family].score) - fit.score) > REFIT_TOLERANCE
     ]
-    return _clear_of(problems, f"the cell at λ={lam:g} scores the same when refitted without the cache")
+    return clear_of(problems, f"the cell at λ={lam:g} scores the same when refitted without the cache")
 
 
 def above_size_floor(study: Study) -> Finding:
@@ -138,4 +139,4 @@ def above_size_floor(study: Study) -> Finding:
         if not least >= floor:
             problems.append(f"at λ={lam:g} a sub-unit measures {least:.3g} µm, under the floor of {floor:g} µm")
     share = on_floor / (study.protocol.n * substrate.k)
-    return _clear_of(problems, f"at λ={lam:g}, {share:.0%} of the sub-units sit on the size floor")
+    return clear_of(problems, f"at λ={lam:g}, {share:.0%} of the sub-units sit on the size floor")

@@ -140,10 +140,8 @@ def _voids_and_gates(
 
 
 def _no_label_leak(table: Table) -> Finding:
-    if not (copies := copied_labels(table)):
-        return fact(True, "no feature is a copy of a label")
-    more = f"; and {len(copies) - 5} more" if len(copies) > 5 else ""
-    return fact(False, f"{'; '.join(copies[:5])}{more}. Leave such columns out with --ignore.")
+    clear = voids.clear_of(copied_labels(table), "no feature is a copy of a label")
+    return clear if clear.truth else fact(False, f"{clear.evidence}. Leave such columns out with --ignore.")
 
 
 def _result(

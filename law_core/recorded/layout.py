@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from law_core._support import limits
-from law_core._support.errors import InvalidInput, whole_number
+from law_core._support.errors import InvalidInput, flag, whole_number
 
 DATA_SUFFIXES = (".csv", ".tsv", ".parquet", ".npz")
 # Each part, and the name of its column unless another is given.
@@ -59,8 +59,7 @@ class Layout:
         object.__setattr__(self, "ignore", tuple(map(str, ignored)))
         if self.group_rows is not None:
             object.__setattr__(self, "group_rows", whole_number("group_rows", self.group_rows, 1, MAX_VALUES))
-        if self.independent_rows not in (True, False, None):
-            raise InvalidInput(f"independent_rows={self.independent_rows!r}: give True or False.")
+        flag("independent_rows", self.independent_rows)
         if (self.group_column is not None) + (self.group_rows is not None) + bool(self.independent_rows) > 1:
             raise InvalidInput("give only one of --group-column, --group-rows and --independent-rows.")
 

@@ -175,7 +175,7 @@ def _check_data(
     name, encoding, decimal = (options.pop(key, None) for key in ("name", "encoding", "decimal"))
     stem = source.stem if isinstance(source, Path) else "data"
     name = "".join(sign if sign.isprintable() else "?" for sign in stem) if name is None else arguments.name(name)
-    layout = Layout(**options)
+    layout = Layout(**{key: value for key, value in options.items() if value is not None})
     with shown_progress(name, quiet=quiet) as progress:
         records = records_of(name, table_of(read(source, layout, encoding, decimal), layout), seed, jobs, progress)
     return assemble([result_of(record, None) for record in records], packaged_ledger())

@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
         ledger=arguments.ledger,
         jobs=arguments.jobs,
         cache=not arguments.no_cache,
-        **{name: value for name in DATA_OPTIONS if (value := getattr(arguments, name)) is not None},
+        **{name: getattr(arguments, name) for name in DATA_OPTIONS},
     )
     try:
         result.save(json=arguments.json, html=arguments.html)

@@ -44,6 +44,8 @@ def test_a_table_that_says_nothing_is_asked(tmp_path, capsys):
         ({"group_rows": 5}, "column 'group' .* --group-rows"),
         ({"independent_rows": False, "ignore": "group"}, "say which rows"),
         ({"independent_rows": "no"}, "True or False"),
+        ({"independent_rows": np.ones(100, bool)}, "True or False"),
+        ({"independent_rows": True, "group_rows": None, "ignore": None}, "column 'group' .* --independent-rows"),
         ({"group_rows": 0}, "group_rows=0"),
         ({"group_rows": 2.5}, "whole number"),
     ],
