@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from pydantic import Field
 from scipy.special import stdtr
 
 from law_core import thresholds
@@ -93,7 +94,7 @@ def criteria(lambdas: Sequence[float], pilot: Curves, *, blind: bool = False) ->
 
 class Power(Model):
     # Under the key that a stored calibration gives it.
-    hurdle: Criterion
+    criterion: Criterion = Field(alias="hurdle")
     # The frozen probes' score in each rehearsal.
     scores: Sequence[float]
     power: float

@@ -36,7 +36,7 @@ class Calibration(Document):
     @property
     def likely_voids(self) -> list[str]:
         """The preflight is judged at the planned n, since the smaller pilot may fail it where the run would not."""
-        weak = any(own.hurdle.gate == "readable" and own.power < 0.5 for own in self.powers)
+        weak = any(own.criterion.gate == "readable" and own.power < 0.5 for own in self.powers)
         return [void for void in self.pilot.voids if void != "void_underpowered"] + weak * ["void_underpowered"]
 
 

@@ -36,8 +36,8 @@ def _lines(calibration: Calibration) -> Iterator[str]:
     yield from ["", *curve_lines(pilot), ""]
     rows = [
         (
-            own.hurdle.gate,
-            own.hurdle,
+            own.criterion.gate,
+            own.criterion,
             f"{mean(own.scores):.3f} ± {stdev(own.scores):.3f}",
             "> 0.99" if own.power > 0.99 else "< 0.01" if own.power < 0.01 else f"{own.power:.2f}",
             own.ideal,

@@ -84,6 +84,3 @@ class FrozenReader:
     def bounds(self, variable: Variable, lam: float) -> Interval:
         score = self.scores(lam).best(variable)
         return Interval(score, score)
-
-    def curve(self, variable: Variable) -> list[float]:
-        return [self.scores(lam).best(variable) for lam in self.lambdas]

@@ -175,11 +175,11 @@ def test_each_gate_is_rehearsed_where_it_is_decided():
 
 
 def test_a_stated_power_is_the_rate_at_which_the_next_score_passes():
-    hurdle, rng = Criterion("resists", "cont", 2, 0.1, at_least=False), np.random.default_rng(0)
+    criterion, rng = Criterion("resists", "cont", 2, 0.1, at_least=False), np.random.default_rng(0)
     # With the true mean anywhere near the threshold, the predictive probabilities are calibrated.
     scores = rng.uniform(-0.2, 0.4, (6000, 1)) + rng.normal(0, 0.03, (6000, 5))
-    powers = np.array([hurdle.power(row[:4], 10**6) for row in scores])
+    powers = np.array([criterion.power(row[:4], 10**6) for row in scores])
     for low, high in ((0.05, 0.4), (0.6, 0.95)):
         band = (low < powers) & (powers < high)
         assert np.mean(scores[band, 4] <= 0.1) == pytest.approx(powers[band].mean(), abs=0.05)
-    assert hurdle.power([0.1] * 4, 100) == 0.5
+    assert criterion.power([0.1] * 4, 100) == 0.5
