@@ -62,7 +62,32 @@ def claim(
     proved: bool = False,
     reader: ReaderName = "ideal",
 ) -> Callable[[Property], LawTestFunction]:
-    """Make a test the one statement of a built-in claim."""
+    """Make a test the one statement of a built-in claim.
+
+    Parameters
+    ----------
+    claim_id, says : str
+        The claim's name in reports and ledgers, and the claim in words.
+    given : Substrates
+        The strategy from which its searches draw.
+    repair, proved, reader : optional
+        As for `Claim`.
+
+    Returns
+    -------
+    callable
+        A decorator for a function of one `AnySpec`, which calls `assume` and `expect` once each.
+
+    Examples
+    --------
+    >>> from law_core.claims.words import determined, stable
+    >>> @claim("stable-outlasts", "stable ⇒ determined", given=Substrates(needs=("disc",)))
+    ... def test_stable_outlasts(spec):
+    ...     spec.assume(stable)
+    ...     spec.expect(determined)
+    >>> test_stable_outlasts.law_claim.needs
+    ('disc',)
+    """
 
     def state(body: Property) -> LawTestFunction:
         def test(check: Callable[[], object]) -> None:

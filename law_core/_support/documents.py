@@ -85,6 +85,25 @@ class Document(Model):
         return self.model_dump_json(indent=2, by_alias=True) + "\n"
 
     def save(self, path: str | Path) -> None:
+        """Write the JSON that `load` reads, in one step, so that a crash leaves an earlier file whole.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write or replace. Missing folders are made.
+
+        Raises
+        ------
+        InvalidInput
+            If the file cannot be written.
+
+        Examples
+        --------
+        >>> from adversarial_substrates.spec import Spec
+        >>> Spec(formulas=["x_c + spread"], k=16).save("specs/position.json")
+        >>> Spec.load("specs/position.json").k
+        16
+        """
         write_text(Path(path), self.to_json())
 
 
