@@ -28,8 +28,8 @@ MOST_UNRESOLVED = 1000
 MOST_OPEN_EPISODES = 100_000
 FOLLOW_UP = -1
 
-# A claim that is already broken gets this share of the time that one still standing gets.
-BROKEN_SHARE = 0.25
+# A claim that is already broken, or is proved, gets this share of the time that an open one gets.
+SETTLED_SHARE = 0.25
 TICK_SECONDS = 0.5
 RECOUNT_SECONDS = 2.0
 
@@ -237,7 +237,8 @@ class HuntController:
             state = self.states[claim_id]
             first_find_is_near = state.awaits_follow_up and not state.mechanisms and not state.busy
             spent = state.tally.seconds + TICK_SECONDS * len(state.busy)
-            return not first_find_is_near, spent / (BROKEN_SHARE if state.finds else 1)
+            is_settled = state.finds or self.problems[claim_id].claim.proved
+            return not first_find_is_near, spent / (SETTLED_SHARE if is_settled else 1)
 
         for claim_id in sorted(self.states, key=claim_on_time):
             if job := self.states[claim_id].next_job(closing=self.elapsed >= self.budget.seconds):
