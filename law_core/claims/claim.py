@@ -54,7 +54,7 @@ class Claim:
     repair : bool, default False
         The claim is an attempt to make the law quantitative, and not the paper's own.
     proved : bool, default False
-        The claim is a theorem, so its searches test our numerics and not the claim.
+        The claim is a theorem, so its searches test only the numerics, and a hunt gives it less time.
     module : str, optional
         The falsifier that a built-in claim belongs to, such as "no_crossover".
 

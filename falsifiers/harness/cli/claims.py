@@ -17,7 +17,9 @@ def run(args: Namespace) -> int:
     ledger = Ledger.find(Path.cwd(), args.ledger)
     ids = list(dict.fromkeys([*CLAIMS, *ledger.claim_ids]))
     rows = [
-        ClaimRow(claim_id, ledger.standing(claim_id), falsifier=claim.module, says=claim.says)
+        ClaimRow(
+            claim_id, ledger.standing(claim_id), falsifier=claim.module, says=claim.says + claim.proved * " (proved)"
+        )
         if claim
         else ClaimRow(claim_id, ledger.standing(claim_id), says="a claim of your own")
         for claim_id in ids

@@ -121,8 +121,9 @@ def replay_checks(claims: Sequence[Claim]) -> list[Check]:
 
 
 def falsifier_parameters(claim: Claim) -> list[Any]:
-    """All the tests of a built-in claim. One that needs the slow probes is searched in the deep profile only."""
-    searched = [claim] if claim.reader == "ideal" or law_session().deep else []
+    """All the tests of a built-in claim. Only the deep profile searches with the slow probes, or a fallen repair."""
+    is_fallen_repair = claim.repair and law_session().ledger.standing(claim.id) == "refuted"
+    searched = [claim] if (claim.reader == "ideal" and not is_fallen_repair) or law_session().deep else []
     on_legs = (check for leg in SLATE for check in checks_of(law_session().slate(leg), claims=[claim]))
     known = [*replay_checks([claim]), *(check for check in on_legs if check.kind == "claim")]
     return [*search_parameters(searched, "falsifier"), *parameters(known, "falsifier")]

@@ -156,6 +156,7 @@ def _claim_report(
     return ClaimReport(
         says=str(wordings[0]) if wordings else CLAIMS[claim_id].says if claim_id in CLAIMS else "",
         standing="refuted" if violations else "stands" if survived else "incomplete",
+        proved=(claim_id in CLAIMS and CLAIMS[claim_id].proved) if survived and not violations else None,
         **{name: counts.get(name, 0) for name in COUNTS},
         counterexamples=[str(record.data["spec"]) for record in violations if "spec" in record.data],
         news=news,

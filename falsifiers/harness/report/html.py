@@ -61,6 +61,7 @@ def render(report: Report) -> str:
         tables=tables,
         BUILT_IN_SUBSTRATES=BUILT_IN,
         BUILT_IN_CLAIMS=CLAIMS,
+        PROVED=[claim.id for claim in CLAIMS.values() if claim.proved],
         REPAIRS=[claim.id for claim in CLAIMS.values() if claim.repair],
     )
 

@@ -69,6 +69,7 @@ def _claim_report(problem: SearchProblem, state: ClaimState, folder: Folder, led
     return ClaimReport(
         says=claim.says,
         standing="refuted" if mechanisms or banked else "stands" if survived else "incomplete",
+        proved=claim.proved if survived and not (mechanisms or banked) else None,
         **{name: getattr(tally, name) for name in COUNTS},
         counterexamples=[found.spec for found in mechanisms if found.spec] or banked,
         news="NEW COUNTEREXAMPLE" if mechanisms and ledger.standing(claim.id) == "stands" else None,

@@ -141,6 +141,8 @@ class SubstrateReport(Model):
 class ClaimReport(Model):
     says: str = ""
     standing: Literal["stands", "refuted", "incomplete"]
+    # Only of a claim that stands.
+    proved: bool | None = None
     examples: int = 0
     in_scope: int = 0
     # Of those in scope. Substrates whose premise was undecided are counted apart, as `scope_unclear`.

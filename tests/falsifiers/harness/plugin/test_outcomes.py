@@ -308,7 +308,8 @@ def test_the_report_is_the_same_with_and_without_workers_and_says_what_was_left_
     assert (alone.returncode, shared.returncode, first["complete"]) == (0, 0, False)
     assert first == second
     assert set(first["verdicts"].values()) == {"incomplete"}
-    assert first["claims"]["confused-classes-are-lost"]["standing"] == "stands"
+    searched = [first["claims"][claim] for claim in ("confused-classes-are-lost", "injective-determines")]
+    assert [(claim["standing"], claim["proved"]) for claim in searched] == [("stands", True), ("stands", False)]
     assert "NOT Phase-5-complete, NOT public-eligible" in alone.stdout
 
 
@@ -320,6 +321,16 @@ def test_a_slice_of_every_module_passes_with_warnings_as_errors_with_and_without
         assert (done.returncode, done.stderr, report["lost"]) == (0, "", {}), done.stdout
         reports.append({**report, "cached_fits": 0})
     assert reports[0] == reports[1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("profile", "searched"), [("gate", False), ("deep", True)])
+def test_a_refuted_repair_is_replayed_and_searched_only_in_depth(profile, searched):
+    options = ["--collect-only", "-q", f"--law-profile={profile}", "falsifiers/test_no_crossover.py"]
+    tests = subprocess.check_output([sys.executable, "-m", "pytest", *options], cwd=ROOT, encoding="utf-8")
+    assert "floor-crossover-formula" in tests
+    assert "search-crossover" in tests
+    assert ("search-floor-crossover" in tests) is searched
 
 
 def test_a_module_that_cannot_be_collected_leaves_the_run_incomplete(run, pytester):
