@@ -58,7 +58,7 @@ class Ensembles:
 
 
 def chunk_capacity(substrate: Substrate) -> int:
-    return min(CHUNK_UNITS, CHUNK_VALUES // (substrate.width + substrate.draws + substrate.shared))
+    return min(CHUNK_UNITS, CHUNK_VALUES // substrate.values_per_unit)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ FALSE_ALARM = 1e-9
 
 def vet(substrate: Substrate, lam: float) -> None:
     """Raise `InvalidInput` unless the function and the population are seeded, row-wise and feel the spread."""
-    rows = min(ROWS, MOST_VALUES // (substrate.width + substrate.draws + substrate.shared))
+    rows = min(ROWS, MOST_VALUES // substrate.values_per_unit)
     for find_mistake in (_unseeded, _shared_by_a_call, _deaf_to_the_spread, _draws_not_its_own, _mixes_rows):
         if mistake := find_mistake(substrate, lam, rows):
             raise InvalidInput(f"{substrate.name}: {mistake}")
@@ -46,7 +46,8 @@ def _trial(substrate: Substrate, lam: float, rows: int, copies: slice = np.s_[:0
 
 
 def _unseeded(substrate: Substrate, lam: float, rows: int) -> str | None:
-    first, again, other = (substrate.draw_population(spawned(stream, "vet"), (rows, 1)) for stream in (0, 0, 1))
+    streams = (spawned(stream, "vet") for stream in (0, 0, 1))
+    first, again, other = (substrate.draw_population(rng, (rows, 1)).copy() for rng in streams)
     if not np.array_equal(first, again):
         return "the population uses unseeded randomness. Draw from the rng that it is given."
     if not np.ptp(first) and np.ptp(substrate.draw_population(spawned(0, "vet"), (1, substrate.k))):

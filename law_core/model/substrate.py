@@ -17,6 +17,8 @@ from law_core.model.populations import Shape, is_independent, sampler_for
 
 # The two hidden variables, by the name of their recovery score.
 Variable = Literal["cont", "disc"]
+# To see what a function uses, each class is tried on so many sub-units, as far as so many numbers allow.
+SURVEY_ROWS, MOST_SURVEY_VALUES = 256, 2**22
 
 
 @dataclass(frozen=True)
@@ -238,6 +240,13 @@ class Substrate:
         xi = self.draw_population(rng, (rows, 1))
         return self.units(x_c, classes, xi, lam, spawned(0, "trial rng"), first=np.arange(rows))
 
+    def _surveyed_units(self, lam: float, least: int = 0) -> Units:
+        """A fixed batch in which a rare class is met as often as a common one."""
+        rng, most = spawned(0, "surveyed units"), max(self.class_count, MOST_SURVEY_VALUES // self.values_per_unit)
+        places = np.arange(min(max(least, SURVEY_ROWS * self.class_count), most))
+        x_c, xi = self.draw_labels(rng, len(places))[0], self.draw_population(rng, (len(places), 1))
+        return self.units(x_c, places % self.class_count, xi, lam, rng, first=places)
+
     @cached_property
     def width(self) -> int:
         """How many numbers one sub-unit returns."""
@@ -250,6 +259,11 @@ class Substrate:
         return width
 
     @property
+    def values_per_unit(self) -> int:
+        """How many numbers one sub-unit draws and returns."""
+        return self.width + self.draws + self.shared
+
+    @property
     def feature_count(self) -> int:
         return self.width if self.basis is None else np.shape(self.basis)[1]
 
@@ -258,10 +272,17 @@ class Substrate:
         return bool(self.draws or self.shared) or self.uses_rng(lam)
 
     def uses_index(self, lam: float) -> bool:
-        """Whether any sub-unit changes when it is moved to the next place in its ensemble."""
-        units, moved = (self.trial_units(lam, max(61, min(self.k, 2**22 // self.width))) for _ in range(2))
-        moved = replace(moved, index=(moved.index + 1) % self.k)
-        return not np.array_equal(self.evaluate(units).copy(), self.evaluate(moved))
+        """Whether any sub-unit changes when it is moved to the next place in its ensemble.
+
+        One place may matter in a few states only, which no batch need meet. So the moved index is also one entry too
+        long, and a function that computes with it fails.
+        """
+        units, moved = (self._surveyed_units(lam, self.k) for _ in range(2))
+        values, moved = self.evaluate(units).copy(), replace(moved, index=np.append((moved.index + 1) % self.k, 0))
+        try:
+            return not np.array_equal(values, self.evaluate(moved))
+        except InvalidInput:
+            return True
 
     def has_exchangeable_units(self, lam: float) -> bool:
         """Whether the sub-units of an ensemble are independent and alike, so that one of them tells of all."""
@@ -269,7 +290,7 @@ class Substrate:
 
     def uses_rng(self, lam: float) -> bool:
         """Whether a sub-unit draws from `units.rng` at this λ, or spawns a stream from it."""
-        units = self.trial_units(lam)
+        units = self._surveyed_units(lam)
         before = position_of(units.rng)
         self.evaluate(units)
         return position_of(units.rng) != before

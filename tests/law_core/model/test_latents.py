@@ -1,5 +1,7 @@
 """A sub-unit's explicit randomness, and its place in its ensemble."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -43,3 +45,27 @@ def test_the_floor_is_known_only_for_independent_and_like_sub_units(feature, sha
 def test_a_wrong_count_is_refused(given):
     with pytest.raises(InvalidInput, match=next(iter(given))):
         Substrate("latents", latents, x_c=(0, 1), **given)
+
+
+@pytest.mark.parametrize("place", range(8))
+def test_a_place_that_matters_in_a_few_states_is_seen(place):
+    substrate = Substrate("marked", lambda u: ((u.index == place) & (u.x_c > 0.9))[:, None], x_c=(0, 1))
+    assert substrate.uses_index(0.0)
+
+
+def test_a_stream_that_only_a_rare_class_draws_from_is_seen():
+    def subunit(units):
+        values, is_rare = units.spread.copy(), units.x_d == "rare"
+        values[is_rare] += units.rng.standard_normal(is_rare.sum())
+        return values[:, None]
+
+    assert Substrate("rare", subunit, x_d={"usual": 0.999, "rare": 0.001}).uses_rng(0.0)
+
+
+def test_a_population_may_reuse_its_buffer():
+    buffer_for = cache(np.empty)
+
+    def population(rng, shape):
+        return rng.standard_normal(out=buffer_for(shape))
+
+    assert vet(Substrate("buffered", latents, x_c=(0, 1), population=population), 2.0) is None
