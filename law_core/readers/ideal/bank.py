@@ -45,6 +45,13 @@ def _means(parts: Floats) -> Floats:
     return np.asarray(sums[:, :-1] / sums[:, -1:])
 
 
+def _squared_widths(observed: Floats, clean: Floats, noise: float) -> Floats:
+    """Distances with no digit lost: a far centre would round away all that tells near shadows apart."""
+    fraction, exponent = np.frexp(noise)
+    squares = scipy.spatial.distance.cdist(np.ldexp(observed, -exponent), np.ldexp(clean, -exponent), "sqeuclidean")
+    return np.asarray(squares / fraction**2)
+
+
 def posterior_means(clean: Floats, values: Floats, observed: Floats, noise: float) -> tuple[Floats, Floats]:
     """Each row's mean `values`: over the bank's earlier rows, and over all the observed ones.
 
@@ -61,20 +68,18 @@ def posterior_means(clean: Floats, values: Floats, observed: Floats, noise: floa
     parts[..., -1] = -np.inf
     with np.errstate(all="ignore"):
         # Centred and in noise widths. Wide shadows are most of a run's memory, so these are the only copies.
-        observed = np.subtract(observed, centre, out=queries[:, :-1])
-        clean = np.subtract(clean, centre, out=bank[:, :-1])
-        observed /= noise
-        clean /= noise
-        bank[:, -1] = -0.5 * np.einsum("ij,ij->i", clean, clean)
-        far = np.einsum("ij,ij->i", observed, observed) > FAR_WIDTHS**2
+        for shadows, scaled in ((observed, queries[:, :-1]), (clean, bank[:, :-1])):
+            np.subtract(shadows, centre, out=scaled)
+            scaled /= noise
+        bank[:, -1] = -0.5 * np.einsum("ij,ij->i", bank[:, :-1], bank[:, :-1])
+        far = np.einsum("ij,ij->i", queries[:, :-1], queries[:, :-1]) > FAR_WIDTHS**2
         kind = np.float32 if bank[:, -1].min() > -0.5 * NEAR_WIDTHS**2 else np.float64
         queries, columns = queries.astype(kind, copy=False), bank.T.astype(kind, copy=False)
         for start in range(0, count, step):
             rows, first = slice(start, start + step), min(start, older)
             log_weights = queries[rows] @ columns[:, first:]
             if (direct := far[rows]).any():
-                distances = scipy.spatial.distance.cdist(observed[rows][direct], clean[first:], "sqeuclidean")
-                log_weights[direct] = -0.5 * distances
+                log_weights[direct] = -0.5 * _squared_widths(observed[rows][direct], clean[first:], noise)
             for part, (left, right) in zip(parts, pairwise((first, older, older + start, len(bank))), strict=True):
                 if left < right:
                     part[rows] = _weighed(log_weights[:, left - first : right - first], summed[left:right])

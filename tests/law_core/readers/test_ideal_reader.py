@@ -78,6 +78,15 @@ def test_huge_offsets_and_tiny_noise_never_give_a_wrong_upper_bound(offset, nois
     assert truth - 0.15 < low <= truth <= high
 
 
+def test_a_far_majority_does_not_round_away_what_the_rest_shows():
+    def subunit(units):
+        return (units.x_c + 1e20 * units.x_d)[:, None]
+
+    substrate = Substrate("far", subunit, x_c=(-1, 1), x_d={0: 0.4, 1: 0.6}, noise=0.05, k=1)
+    low, high = reader(substrate, SCREEN).bracket("cont", LAM)
+    assert 0.3 < low <= 0.4 * known.cont_through_gaussian(0.05) <= high
+
+
 def test_far_outliers_keep_their_own_label_in_the_upper_bound():
     rng = np.random.default_rng(0)
     clean = np.concatenate([rng.normal(size=50), 1e12 + 40 * np.arange(4)])[:, None]
