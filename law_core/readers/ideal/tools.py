@@ -65,7 +65,8 @@ class Tools:
     def __init__(self, simulator: Simulator, effort: Effort) -> None:
         self._simulator, self._effort, self.plan = simulator, effort, effort.plan(simulator.k)
         self.bank = Blocks(len(self.plan), self._read_bank)
-        self._last: Shadows | None = None
+        # The shadows of the bank's latest block, by its index.
+        self._latest: dict[int, Shadows] = {}
         # Each by level.
         self.learnt, self.trained, self.chains = cache(self._learn), cache(self._score), cache(self._run_chains)
 
@@ -77,8 +78,13 @@ class Tools:
         return min(int(self._effort.levels[level] / informed.coupled_cost(self._simulator)), MOST_COUPLED_BLOCKS)
 
     def _read_bank(self, index: int) -> dict[Variable, Ends]:
-        before, self._last = self._last, self._simulator.shadows(self.plan[index], "bank", index)
-        return read_block(self._simulator, self._last, before)
+        # A block that was interrupted is read again, and must not then be weighed against itself.
+        before = (self._latest.get(index - 1) or self._bank_shadows(index - 1)) if index else None
+        self._latest = {index: self._bank_shadows(index)}
+        return read_block(self._simulator, self._latest[index], before)
+
+    def _bank_shadows(self, index: int) -> Shadows:
+        return self._simulator.shadows(self.plan[index], "bank", index)
 
     def _training_work(self, level: int) -> float:
         return self._effort.levels[level] * (1 if level < LONG_LEVEL else LONG_TRAINING_SHARE)
@@ -87,7 +93,7 @@ class Tools:
         before = self.learnt(level - 1) if level else None
         with single_threaded():
             # Drawn again and not kept, since most readings never come to this.
-            past = (self._simulator.shadows(self.plan[index], "bank", index) for index in range(FIRST_BLOCKS))
+            past = map(self._bank_shadows, range(FIRST_BLOCKS))
             shadows = Shadows(*(np.concatenate(parts) for parts in zip(*past, strict=True)))
             return learn(self._simulator, shadows, self._effort.regressions, self._training_work(level), before)
 

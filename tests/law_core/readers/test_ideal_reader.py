@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -165,6 +166,23 @@ def test_an_answer_does_not_depend_on_earlier_questions():
     assert worn.compare("cont", LAM, 0.1, at_least=True) == reader(substrate, SCREEN).compare(
         "cont", LAM, 0.1, at_least=True
     )
+
+
+@pytest.mark.parametrize("finished", [0, 1])
+def test_a_question_that_was_interrupted_gets_the_same_answer_again(monkeypatch, finished):
+    substrate, calls = known.among_clutter(known.gaussian_cont(0.02, k=1)).substrate, count()
+
+    def interrupted_once(*arguments):
+        if next(calls) == finished:
+            raise KeyboardInterrupt
+        return posterior_means(*arguments)
+
+    monkeypatch.setattr("law_core.readers.ideal.bank.posterior_means", interrupted_once)
+    reading = reader(substrate, SCREEN)
+    with pytest.raises(KeyboardInterrupt):
+        reading.compare("cont", LAM, 0.1, at_least=True)
+    again, fresh = (own.compare("cont", LAM, 0.1, at_least=True) for own in (reading, reader(substrate, SCREEN)))
+    assert again == fresh
 
 
 def test_confirming_draws_nothing_that_the_screen_drew():
