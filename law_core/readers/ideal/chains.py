@@ -42,6 +42,8 @@ PILOT_ROWS, MIXED_SHARE = 48, 0.8
 # The moves, as indices of the step sizes.
 REDRAW, SLIDE, SHIFT, SHARED, RECLASS = range(5)
 ACCEPTED_SHARE = 0.4
+# No standard normal number comes this far by chance, and a function need not be finite there: Φ(8.3) rounds to 1.
+FARTHEST = 8.0
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,17 @@ class State:
         for name, values in vars(other).items():
             if values is not (own := getattr(self, name)):
                 own[rows] = values[rows]
+
+
+def _go_too_far(state: State, offsets: Floats) -> Array:
+    """Which long shifts start or end past `FARTHEST`. A shift and its reverse get the same answer, as they must."""
+    is_long, refused = np.abs(offsets) > 1, np.zeros(len(offsets), bool)
+    rows = is_long.any(axis=1)
+    xi, draws, shared = state.xi[rows], state.draws[rows], state.shared[rows]
+    highest = np.column_stack([xi.max(axis=1), draws.max(axis=1), shared]) + offsets[rows].clip(min=0)
+    lowest = np.column_stack([xi.min(axis=1), draws.min(axis=1), shared]) + offsets[rows].clip(max=0)
+    refused[rows] = (is_long[rows] & (np.maximum(highest, -lowest) > FARTHEST)).any(axis=1)
+    return refused
 
 
 @dataclass(frozen=True)
@@ -245,9 +258,10 @@ class Chains:
         proposed, log_ratio = replace(state, x=x, classes=classes, shared=shared), np.zeros(rows)
         if np.any(moves == SHIFT):
             offsets = -((x - state.x) * (moves == SHIFT))[:, None] * self._shift
-            proposed = self._shifted(proposed, offsets)
+            refused = _go_too_far(state, offsets)
+            proposed = self._shifted(proposed, offsets * ~refused[:, None])
             sums = np.column_stack([state.xi.sum(axis=1), state.draws.sum(axis=1), state.shared])
-            log_ratio = -np.vecdot(offsets, sums + self._counts * offsets / 2)
+            log_ratio = np.where(refused, -np.inf, -np.vecdot(offsets, sums + self._counts * offsets / 2))
         proposed = self._evaluated(proposed)
         before, after = (observed - own.parts.sum(axis=1) for own in (state, proposed))
         log_ratio += 0.5 * (np.vecdot(before, before) - np.vecdot(after, after))

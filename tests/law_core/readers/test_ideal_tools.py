@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import ndtr, ndtri
 
 from benchmarks import wide_substrates as wide
 from law_core import Substrate
@@ -67,6 +68,15 @@ def test_chains_give_no_bound_where_a_rare_sub_unit_turns_out_to_use_the_stream(
     substrate = Substrate("rare", rarely_random, x_c=(-1, 1), k=16)
     assert not substrate.uses_rng(LAM)
     assert betting.bound([Chains(simulator(substrate)).losses(200, 20)["cont"]], 0.5, lower=False) == 1
+
+
+def test_chains_ask_for_no_draw_that_chance_would_never_give():
+    def through_its_quantile(units):
+        return units.x_c[:, None] + 0.05 * ndtri(ndtr(units.draws))
+
+    substrate = Substrate("quantile", through_its_quantile, x_c=(-1, 1), noise=0.005, k=1, draws=1)
+    value, error = estimate(Chains(simulator(substrate)).losses(2000, 60)["cont"])
+    assert value == pytest.approx(known.cont_through_gaussian(0.05), abs=3.5 * error)
 
 
 def test_coupled_candidates_read_as_one_who_is_told_the_fluctuations():
