@@ -30,6 +30,10 @@ from law_core.readers.ideal.simulator import COLUMNS, Simulator
 MOST_GROUPS = 64
 # Chains run side by side, as many as have this many numbers between them.
 VALUES_PER_BATCH = 2**18
+# The pilot's ensembles, and the slopes behind a shift, are held all at once.
+MOST_HELD_VALUES = 2**24
+# A shift is fitted to the first so many latents, since its cost grows as their cube.
+MOST_SHIFTED = 512
 # One call of the sub-unit function costs about as much as this many simulated numbers.
 CALL_COST = 8000
 # And so does the bookkeeping of one ensemble.
@@ -141,18 +145,24 @@ class Chains:
 
     def length(self, errors: Mapping[Variable, float], most: int) -> int:
         """The sweeps that the chains need to mix, up to `most`. `errors` are a real reader's mean squared errors."""
-        rng, sweeps = self.simulator.stream("pilot"), min(TUNING_SWEEPS, most)
-        walks = [self._walk(size, rng, self.steps)[1] for size in self._batches(PILOT_ROWS)]
-        visits = map(np.concatenate, zip(*walks, strict=True))
-        seen = list(islice(visits, sweeps))
+        # For each length that is tried, the pairs of sweeps that lie a quarter of it apart.
+        pairs, sweeps = {}, TUNING_SWEEPS
         while sweeps < most:
-            lag = sweeps // 4
-            moved = np.mean([np.square(seen[at + lag] - seen[at]) for at in range(0, sweeps - lag, lag // 2)], (0, 1))
-            if all(moved[COLUMNS[v]].sum() / 2 >= MIXED_SHARE * error - 0.002 for v, error in errors.items()):
-                break
-            sweeps = min(round(1.5 * sweeps), most)
-            seen += islice(visits, sweeps - len(seen) if sweeps < most else 0)
-        return sweeps
+            pairs[sweeps] = [(at, at + sweeps // 4) for at in range(0, sweeps - sweeps // 4, sweeps // 8)]
+            sweeps = round(1.5 * sweeps)
+        if not pairs:
+            return most
+        rng, rows = self.simulator.stream("pilot"), min(PILOT_ROWS, 1 + MOST_HELD_VALUES // self.simulator.cost)
+        walks = [self._walk(size, rng, self.steps)[1] for size in self._batches(rows)]
+        wanted, seen = {at for own in pairs.values() for pair in own for at in pair}, {}
+        for at, visits in enumerate(islice(zip(*walks, strict=True), max(pairs))):
+            if at in wanted:
+                seen[at] = np.concatenate(visits)
+            if at + 1 in pairs:
+                moved = np.mean([np.square(seen[late] - seen[early]) for early, late in pairs[at + 1]], (0, 1))
+                if all(moved[COLUMNS[v]].sum() / 2 >= MIXED_SHARE * error - 0.002 for v, error in errors.items()):
+                    return at + 1
+        return most
 
     @cached_property
     def steps(self) -> Floats:
@@ -305,7 +315,7 @@ class Chains:
         target = slope(replace(state, x=state.x - nudge * np.sign(state.x)))
         target *= -np.sign(state.x).repeat(len(target) // rows)
         free = np.flatnonzero([self._is_gaussian, *[True] * (substrate.draws + substrate.shared)])
-        shift = np.zeros(len(counts))
+        free, shift = free[: min(MOST_SHIFTED, MOST_HELD_VALUES // len(target))], np.zeros(len(counts))
         if len(free):
             nudges = nudge * (np.arange(len(counts)) == free[:, None, None])
             slopes = np.array([slope(self._shifted(state, offsets)) for offsets in nudges])

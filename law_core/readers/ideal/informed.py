@@ -98,7 +98,9 @@ def _coupled_shape(simulator: Simulator) -> tuple[int, int, int]:
     substrate = simulator.substrate
     points = X_CANDIDATES if substrate.x_c else 1
     class_points = substrate.class_count * (1 if substrate.has_equal_shares else 4)
-    return points, class_points, min(COUPLED_ROWS, max(1, MOST_VALUES // (points * class_points * substrate.width)))
+    # A candidate's targets are held several times over.
+    values = points * class_points * max(substrate.width, 4 * substrate.class_count)
+    return points, class_points, min(COUPLED_ROWS, max(1, MOST_VALUES // values))
 
 
 def coupled_cost(simulator: Simulator) -> int:

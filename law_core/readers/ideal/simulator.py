@@ -40,7 +40,7 @@ class Simulator:
     @cached_property
     def unit_cost(self) -> int:
         """Effort is counted in numbers simulated and not in seconds, so that a seed fixes every result."""
-        return self.substrate.width + self.substrate.draws + 4
+        return self.substrate.values_per_unit + 4
 
     @property
     def cost(self) -> int:

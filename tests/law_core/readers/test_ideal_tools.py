@@ -1,5 +1,6 @@
 """Each of the ideal reader's tools alone, against closed forms."""
 
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -83,6 +84,27 @@ def test_coupled_candidates_read_as_one_who_is_told_the_fluctuations():
     substrate = known.among_clutter(known.gaussian_cont(0.1, k=1)).substrate
     told = betting.recovery([informed.coupled(simulator(substrate), block)["cont"] for block in range(24)])
     assert told == pytest.approx(known.cont_through_gaussian(substrate.noise), abs=0.03)
+
+
+def peak_megabytes(call):
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1] / 2**20
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("latents", [{"draws": 4096, "k": 1}, {"shared": 4096, "k": 16}], ids=["draws", "shared"])
+def test_chains_over_thousands_of_latents_take_little_memory(latents):
+    substrate = Substrate("many", lambda u: (u.x_c + u.spread)[:, None], x_c=(-1, 1), **latents)
+    assert peak_megabytes(lambda: Chains(simulator(substrate)).losses(128, 2)) < 80
+
+
+def test_coupled_candidates_over_many_classes_take_little_memory():
+    shares = {label: (label + 1) / 2080 for label in range(64)}
+    substrate = Substrate("many", lambda u: (u.x_c + u.x_d)[:, None], x_c=(-1, 1), x_d=shares, k=1)
+    assert peak_megabytes(lambda: informed.coupled(simulator(substrate), 0)) < 256
 
 
 @pytest.mark.parametrize("threshold", [0.05, 0.5, 0.9])
