@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.special import ndtr, ndtri
 
 from benchmarks import wide_substrates as wide
@@ -49,6 +50,41 @@ def test_chains_start_above_the_truth_and_fall_to_it(case):
     (short, _), (long, error) = (estimate(chains.losses(3000, sweeps)[case.variable]) for sweeps in (1, 120))
     assert short > case.value + 0.1
     assert case.value - 3.5 * error < long < case.value + 3.5 * error + 0.02
+
+
+def entangled(units):
+    phase = units.x_c + units.spread / LAM + 0.5 * units.shared[:, 0]
+    return np.column_stack([phase, np.cos(phase) * (1 + units.x_d), units.x_c + units.draws[:, 0] * (1 + units.index)])
+
+
+ENTANGLED = Substrate("entangled", entangled, (-1, 1), {0: 0.7, 1: 0.2, 2: 0.1}, 0.3, 4, draws=1, shared=1)
+VARIANTS = {
+    "gaussian": {},
+    "scipy": {"population": stats.gamma(2)},
+    "dependent": {"population": lambda rng, shape: rng.standard_normal((shape[0], 1)) + rng.exponential(size=shape)},
+    "basis": {"basis": [[1, 2], [0, 1], [1, 1]]},
+    "another-k": {"k": 7},
+    "long-shifts": {"subunit": lambda u: u.x_c[:, None] + 0.2 * u.draws, "noise": 0.01},
+}
+
+
+@pytest.mark.parametrize("changes", VARIANTS.values(), ids=VARIANTS)
+def test_the_moves_keep_the_joint_law_of_state_and_shadow(changes):
+    chains, rng = Chains(Simulator(replace(ENTANGLED, **changes), LAM, 4, 0, "test")), np.random.default_rng(0)
+    state = chains._draw(8000, rng)
+    observed = rng.normal(state.parts.sum(axis=1))
+
+    def statistics():
+        misfit = np.square(observed - chains._evaluated(state).parts.sum(axis=1)).sum(axis=1)
+        latents = np.column_stack([state.x, state.classes, state.xi.mean(1), state.draws.mean(1), state.shared])
+        return np.column_stack([misfit, latents, latents**2, latents[:, 1:] * latents[:, :1]])
+
+    before = statistics()
+    for _ in range(20):
+        chains._redraw(state, observed, rng, 0.5)
+        chains._move_whole(state, observed, rng, chains.steps)
+    change = statistics() - before
+    assert np.all(np.abs(change.mean(axis=0)) < 4 * change.std(axis=0) / np.sqrt(len(change)))
 
 
 def test_chains_leave_a_seed_to_coupled_candidates():
