@@ -34,6 +34,8 @@ def vet(substrate: Substrate, lam: float) -> None:
     for find_mistake in (_unseeded, _shared_by_a_call, _deaf_to_the_spread, _draws_not_its_own, _mixes_rows):
         if mistake := find_mistake(substrate, lam, rows):
             raise InvalidInput(f"{substrate.name}: {mistake}")
+    if substrate.twin:
+        vet(substrate.twin, lam)
 
 
 def _trial(substrate: Substrate, lam: float, rows: int, copies: slice = np.s_[:0], stream: int = 0) -> Array:
