@@ -67,6 +67,7 @@ class Finding:
         # NumPy's False is not Python's, and would slip past the tests for identity below.
         if self.truth is not None:
             object.__setattr__(self, "truth", bool(self.truth))
+        object.__setattr__(self, "evidence", str(self.evidence))
 
     def __bool__(self) -> NoReturn:
         # Any object counts as true, so `a and b` would silently be `b`.

@@ -149,3 +149,7 @@ def test_findings_combine_by_three_valued_logic(first, second, both, either):
 def test_pythons_own_logic_is_refused_on_a_finding():
     with pytest.raises(InvalidInput, match="Write a & b"):
         _ = Finding(False, -1, "a") and Finding(True, 1, "b")
+
+
+def test_evidence_that_is_no_text_becomes_text():
+    assert all_of([fact(True, 64), fact(True, "two classes")]).evidence == "64; two classes"

@@ -9,6 +9,7 @@ from typing import Any
 
 from law_core._support.arrays import Array, Floats
 from law_core._support.documents import Model
+from law_core._support.errors import finite_number
 from law_core._support.store import Store, digest
 from law_core.findings import Finding, compare
 from law_core.model.cells import Cell
@@ -78,6 +79,7 @@ class FrozenReader:
         return self.substrate.variables
 
     def compare(self, variable: Variable, lam: float, threshold: float, *, at_least: bool, shares: int = 1) -> Finding:
+        threshold = finite_number("threshold", threshold, most=1)
         finding = compare(f"{variable}(λ={lam:g})", self.scores(lam).best(variable), threshold, at_least=at_least)
         return replace(finding, scores=frozenset([variable]))
 

@@ -153,3 +153,9 @@ def test_threads_keep_their_own_convergence_flags():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(converged, budgets)) == [iterations > 1 for iterations in budgets]
     assert warnings.filters == filters
+
+
+def test_a_threshold_that_no_score_can_reach_is_refused():
+    frozen = reader.FrozenReader(LINE, (0, 2), lambda lam: score_cell(LINE, CELL, Store()))
+    with pytest.raises(InvalidInput, match="threshold=50"):
+        frozen.compare("cont", 2, 50, at_least=True)
