@@ -61,7 +61,7 @@ FAULTS = [
     Fault("a shadow left in its own bank", "law_core/readers/ideal/bank.py", "_means(parts[:2,", "_means(parts[:3,", software("ideal_reader")),
     Fault("the kernel's width wrong", "law_core/readers/ideal/bank.py", "width = noise or", "width = 3 * noise or", software("ideal_reader")),
     Fault("no noise on the ideal reader's queries", "law_core/readers/ideal/simulator.py", "rng.normal(0, self.substrate.noise,", "rng.normal(0, 0,", software("ideal_reader")),
-    Fault("a chain's shift ignores the prior", "law_core/readers/ideal/chains.py", "log_ratio = -np.vecdot(offsets,", "log_ratio = 0 * np.vecdot(offsets,", software("ideal_tools")),
+    Fault("a chain's shift ignores the prior", "law_core/readers/ideal/chains.py", "-np.inf, -np.vecdot(offsets,", "-np.inf, 0 * np.vecdot(offsets,", software("ideal_tools")),
     Fault("a chain accepts every redraw", "law_core/readers/ideal/chains.py", "> needed[:, group]", "> -np.inf", software("ideal_tools")),
     Fault("an informed bet ignores its risk", "law_core/readers/ideal/informed.py", "np.log(level) - bend *", "np.log(level) - 0 *", software("ideal_tools")),
     Fault("above and below swapped", "law_core/readers/ideal/reader.py", 'finding if flag("at_least", at_least) else ~finding', "~finding if at_least else finding", S1_IDEAL),
