@@ -25,7 +25,7 @@ def rate(cores, budget):
         claims = json.loads(Path(folder, "report.json").read_text())["claims"]
     examples = sum(claim["examples"] - sum(claim["hunt"]["failures"].values()) for claim in claims.values())
     speed = examples / cost.seconds
-    print(f"{cores} core(s): {examples} substrates in {cost}: {speed:.1f} a second {at_least(speed, 20 * cores)}")
+    print(f"{cores} core(s): {examples} substrates in {cost}: {speed:.1f} a second {at_least(speed, 50 * cores)}")
     return speed
 
 
