@@ -151,7 +151,7 @@ TUNING = (
     Wide("mixed-40", (gaussian(8, lambda x: 0.04 * x), correlated(4, lambda x: 0.5 * x), clutter(24, 2)), 64, 0.06),
 )
 
-# Written after the reader's last change, and never used to tune it.
+# Written after the reader was tuned, and never used to tune it.
 HELD_OUT = (
     Wide("curved-mean-12", (gaussian(12, lambda x: 0.09 * np.tanh(np.linspace(1, 4, 12) * x)),), 32, 0.1),
     Wide("loud-mean-48-turned", (gaussian(16, _waves(16, 0.2, 1.2)), clutter(32, 10)), 16, 0.2, True),

@@ -88,7 +88,8 @@ def informed_losses(simulator: Simulator, targets: Floats, posterior: Floats) ->
     }
 
 
-# Candidate values of x_c for each shadow. Few are enough, since they are evenly spaced.
+# Candidate values of x_c for each shadow. Few are enough, since they are evenly spaced. Half are the mirror images of
+# the others, so that a shadow which shows only |x| is not taken to show x.
 X_CANDIDATES = 16
 COUPLED_ROWS, MOST_VALUES = 256, 2**24
 
@@ -118,7 +119,7 @@ def coupled(simulator: Simulator, block: int) -> dict[Variable, Losses]:
     true = rng.integers(points * class_points, size=rows)
     targets, layers = [], []
     for step, class_step in np.ndindex(points, class_points):
-        x = 2 * ((shifts[0] + step / points) % 1) - 1
+        x = (-1) ** step * (2 * ((shifts[0] + step // 2 * 2 / points) % 1) - 1)
         classes = np.searchsorted(edges, (shifts[1] + class_step / class_points) % 1, side="right")
         targets.append(simulator.targets(x, classes))
         layers.append(simulator.clean(x, classes, "coupled", block))

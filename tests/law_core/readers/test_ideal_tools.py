@@ -143,6 +143,11 @@ def test_coupled_candidates_over_many_classes_take_little_memory():
     assert peak_megabytes(lambda: informed.coupled(simulator(substrate), 0)) < 256
 
 
+def test_a_shadow_that_shows_only_the_size_of_x_c_shows_nothing_to_coupled_candidates():
+    even = Substrate("even", lambda u: np.column_stack([u.x_c**2, u.spread]), x_c=(-1, 1), noise=1e-3, k=2)
+    assert betting.recovery([informed.coupled(simulator(even), 0)["cont"]]) == pytest.approx(0, abs=1e-6)
+
+
 @pytest.mark.parametrize("threshold", [0.05, 0.5, 0.9])
 def test_an_informed_bet_never_gains_more_than_its_best_estimate_would(threshold):
     """The closed form against a direct search, on posteriors of every shape."""
