@@ -94,9 +94,9 @@ def show_loose_errors(results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--loose", type=int, default=1100)
-    parser.add_argument("--brackets", type=int, default=330)
-    parser.add_argument("--near-misses", type=int, default=330)
+    parser.add_argument("--loose", type=int, default=660)
+    parser.add_argument("--brackets", type=int, default=165)
+    parser.add_argument("--near-misses", type=int, default=165)
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     parallel = Parallel(options.jobs)

@@ -111,6 +111,8 @@ class Claim:
             raise InvalidInput(f"{self.id}: a variable cannot be both smeared and spared.")
         for name in ("averaging", "encoded", "single_unit", "coarse", "repair", "proved"):
             flag(f"{self.id}: {name}", getattr(self, name))
+        if self.single_unit and (self.smeared or self.spared or self.coarse):
+            raise InvalidInput(f"{self.id}: single_unit draws no spread, so smeared, spared and coarse have no effect.")
         if self.reader not in READERS:
             raise InvalidInput(f"{self.id}: reader={self.reader!r}. Give 'ideal' or 'frozen'.")
 
@@ -163,6 +165,7 @@ def outcome_of(finding: Finding) -> Outcome:
 
 
 def judge(claim: Claim, trial: Trial) -> Judgement:
+    """Measure the premise and, where it is shown to hold, the conclusion."""
     excluded = claim.exclusion(trial.substrate)
     premise = fact(False, excluded) if excluded else claim.premise(trial)
     return Judgement(premise, claim.conclusion(trial) if premise.truth else None)
@@ -174,7 +177,7 @@ def screen(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits
 
 
 def confirm(claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None) -> Judgement:
-    """A thorough look, on streams that no screen has used, at a nominal error rate of one in a million."""
+    """A thorough look, on streams that no screen has used, at an error rate of one in a million."""
     return judge(claim, Trial(substrate, protocol, CONFIRM, fits or Store()))
 
 

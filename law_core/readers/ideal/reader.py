@@ -42,6 +42,39 @@ class IdealReader:
         return IdealReader(replace(self.substrate, noise=noise), self.lambdas, self.effort, self.seed, self.k)
 
     def compare(self, variable: Variable, lam: float, threshold: float, *, at_least: bool, shares: int = 1) -> Finding:
+        """Test the best possible recovery of a variable against a threshold.
+
+        Parameters
+        ----------
+        variable : {"cont", "disc"}
+            The score: that of x_c, or that of x_d.
+        lam : float
+            The spread.
+        threshold : float
+            From 0 to 1.
+        at_least : bool
+            Whether the statement is "recovery is at least the threshold", or else "at most".
+        shares : int, default 1
+            How many comparisons share one error rate, where any one of them could decide.
+
+        Returns
+        -------
+        Finding
+            Undecided unless a bound lies on one side of the threshold. A decision is wrong with probability at most
+            the effort's α, by a sequential test [1]_ that docs/method.md derives.
+
+        References
+        ----------
+        .. [1] I. Waudby-Smith and A. Ramdas (2024), "Estimating means of bounded random variables by betting",
+           Journal of the Royal Statistical Society B 86.
+
+        Examples
+        --------
+        >>> from law_core.readers.ideal.effort import SCREEN
+        >>> drift = Substrate("drift", lambda units: (units.x_c + units.spread)[:, None], x_c=(-1, 1))
+        >>> IdealReader(drift, (0, 2), SCREEN, seed=0).compare("cont", 2.0, 0.5, at_least=True).truth
+        True
+        """
         if variable not in self.substrate.variables:
             raise InvalidInput(
                 f"{self.substrate.name} has no score {variable!r}; it has {', '.join(self.substrate.variables)}. "

@@ -176,6 +176,7 @@ def test_a_screen_sees_a_failure_at_any_one_spread(lam):
         ({"needs": None}, "needs="),
         ({"smeared": "cont"}, "smeared="),
         ({"spared": ("cont",)}, "both smeared and spared"),
+        ({"single_unit": True}, "have no effect"),
         ({"averaging": "no"}, "True or False"),
         ({"reader": "both"}, "reader="),
     ],
