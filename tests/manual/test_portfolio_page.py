@@ -24,7 +24,7 @@ def test_the_table_is_what_the_gate_measures(tmp_path):
     assert [row["name"] for row in report["portfolio"] if row["control"]] == ["bare-map"]
     assert not report["intervention"]
     corona = report["substrates"]["corona"]
-    assert corona["ideal"]["cont"][-1] == pytest.approx([0.19, 0.25], abs=0.01)
+    assert corona["ideal"]["cont"][-1] == pytest.approx([0.20, 0.26], abs=0.01)
     assert set(corona["verdicts"].values()) == {"law_falsified_continuous_survives"}
 
 

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from functools import partial
 
 import psutil
 import pytest
@@ -49,7 +50,9 @@ def is_gone(process):
 def test_the_same_command_resumes_after_a_signal(how, undisturbed, tmp_path, monkeypatch):
     monkeypatch.setenv("SHADOWLAW_HOME", str(tmp_path))
     command = (*HUNT, "--jobs", 2, "--json", "report.json")
-    with start(*command, start_new_session=True) as process:
+    # A test run in the background would hand on its deafness to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with start(*command, start_new_session=True, preexec_fn=listen) as process:
         wait_until(lambda: any(tmp_path.glob("hunts/*/confirmed/*/*.json")))
         children = psutil.Process(process.pid).children()
         # A terminal sends Ctrl-C to the workers too.
