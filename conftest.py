@@ -14,7 +14,7 @@ def pytest_addoption(parser):
 def pytest_ignore_collect(collection_path, config):
     # No test of the software is in a part of the law suite, and importing them all takes seconds.
     parts = config.pluginmanager.getplugin("falsifiers.harness.plugin").PARTS
-    if config.option.markexpr in parts and collection_path == Path(__file__).with_name("tests"):
+    if config.option.markexpr in parts and collection_path.parent == Path(__file__).with_name("tests"):
         return True
     return None
 
