@@ -40,8 +40,8 @@ def recovery_against_noise(reader: IdealReader, deviation: float) -> dict[float,
 
 def noise_flag(noise: float, sweep: Mapping[float, Interval]) -> str | None:
     if not noise:
-        hiding = [width for width, (_, high) in sweep.items() if high is not None and high < thresholds.CONT_RESISTS]
-        return f"x_c resists a readout with noise {min(hiding):g}, and may show in a finer one" if hiding else None
+        resisted = [width for width, (_, high) in sweep.items() if high is not None and high < thresholds.CONT_RESISTS]
+        return f"x_c resists a readout with noise {min(resisted):g}, and may show in a finer one" if resisted else None
     least = max(thresholds.CONT_RESISTS, sweep[noise].high or 0)
     if showing := [width for width, bracket in sweep.items() if bracket.low > least]:
         width = max(showing)
