@@ -1,6 +1,6 @@
 """Audits of a "resists": small ensembles, loud noise and weak probes all pass for resistance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from law_core import thresholds
 from law_core._support import limits
@@ -30,10 +30,11 @@ def finite_ensemble_flag(k: int, sweep: Mapping[float, Interval]) -> str | None:
     return None
 
 
-def recovery_against_noise(reader: IdealReader, deviation: float) -> dict[float, Interval]:
+def recovery_against_noise(reader: IdealReader, deviation: Callable[[], float]) -> dict[float, Interval]:
     """From the loudest noise down. Where there is none, it is added in proportion to the features' `deviation`."""
     noise, lam = reader.substrate.noise, reader.lambdas[-1]
-    others = [noise * share for share in NOISE_SHARES] if noise else [deviation * s for s in PRECISION_SHARES]
+    scale, shares = (noise, NOISE_SHARES) if noise else (deviation(), PRECISION_SHARES)
+    others = [scale * share for share in shares]
     readers = {width: reader.with_noise(width) for width in others} | {noise: reader}
     return {width: readers[width].bracket("cont", lam, SWEEP_WIDTH) for width in sorted(readers, reverse=True)}
 

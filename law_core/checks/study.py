@@ -88,11 +88,12 @@ class Study:
         return self._sweep("K", lambda: audits.recovery_against_k(self.ideal))
 
     def against_noise(self) -> Mapping[float, Interval]:
-        def sweep() -> Mapping[float, Interval]:
-            deviation = np.sqrt(self.draw(self.protocol.lambdas[-1]).shadows.var(axis=0).mean())
-            return audits.recovery_against_noise(self.ideal, float(f"{deviation:.1g}") or 1.0)
+        return self._sweep("noise", lambda: audits.recovery_against_noise(self.ideal, self._feature_deviation))
 
-        return self._sweep("noise", sweep)
+    def _feature_deviation(self) -> float:
+        """To one digit, as it names the rows of a sweep."""
+        deviation = np.sqrt(self.draw(self.protocol.lambdas[-1]).shadows.var(axis=0).mean())
+        return float(f"{deviation:.1g}") or 1.0
 
     def _sweep(self, name: str, sweep: Callable[[], Mapping[float, Interval]]) -> Mapping[float, Interval]:
         return self.run.get(digest(self.identity, "against", name), Sweep, lambda: Sweep(by_setting=sweep())).by_setting

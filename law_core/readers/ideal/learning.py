@@ -33,7 +33,7 @@ HIDDEN_UNITS, BATCH = 64, 256
 # What one row costs a network in one epoch, in simulated numbers.
 LESSON_COST = 300
 LEAST_EPOCHS, MOST_EPOCHS = 4, 24
-# In numbers. Wide shadows are not kept for the plain regressions beyond this.
+# In numbers. The exam that picks the best estimate has fewer rows where shadows are wide.
 MOST_KEPT_VALUES = 2**24
 
 
