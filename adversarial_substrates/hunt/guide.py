@@ -184,13 +184,13 @@ def suggest(
         parents = (history[best[rank]].spec for rank in _ranks(len(best), MUTANTS, rng))
         mutants = [mutant for parent in parents if (mutant := space.mutate(parent, rng))]
         known, unknown = np.split(embedded([*(row.spec for row in history), *mutants]), [len(history)])
-        ranked = _ranked(history, distances, known, unknown, np.array([_cost(mutant) for mutant in mutants]))
+        ranked = ranked_by_promise(history, distances, known, unknown, np.array([_cost(mutant) for mutant in mutants]))
         candidates = (mutants[index] for index in ranked)
     else:
         points = np.array([space.point(row.spec) for row in history])
         moved = _candidates(space, points[best], rng)
         costs = 1 + space.sizes(moved) / CHEAP_K
-        ranked = _ranked(history, distances, _features(space, points), _features(space, moved), costs)
+        ranked = ranked_by_promise(history, distances, _features(space, points), _features(space, moved), costs)
         candidates = (space.spec(moved[index]) for index in ranked)
     chosen: list[Spec] = []
     for spec in candidates:
@@ -209,7 +209,9 @@ def _ranks(elites: int, count: int, rng: np.random.Generator) -> Array:
     return np.minimum(rng.geometric(0.4, count), elites) - 1
 
 
-def _ranked(history: Sequence[LogRow], distances: Floats, known: Floats, unknown: Floats, costs: Array) -> Array:
+def ranked_by_promise(
+    history: Sequence[LogRow], distances: Floats, known: Floats, unknown: Floats, costs: Array
+) -> Array:
     """The candidates in order of their promise for the time that they would take."""
     if not len(unknown):
         return np.arange(0)
