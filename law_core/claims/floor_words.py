@@ -27,7 +27,7 @@ from typing import Any
 
 from law_core.claims.predicates import Predicate
 from law_core.claims.signature import fourier, linear, resolution
-from law_core.claims.signature.moments import Signature, exclusion
+from law_core.claims.signature.moments import Signature
 from law_core.claims.trial import Trial
 from law_core.findings import Finding, all_of, any_of, compare
 from law_core.model.substrate import Variable
@@ -57,7 +57,7 @@ def _at(
 ) -> Iterator[Finding]:
     """Tests the signature at each λ, or whatever else `measure` computes from one sub-unit."""
     for lam in lambdas:
-        if why := exclusion(trial.substrate, lam):
+        if why := trial.exclusion(lam):
             yield Finding(None, 0.0, f"the floor is unknown: {why}")
         elif (measured := (measure or trial.signature)(lam)) is not None:
             finding = test(measured)

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from law_core._support.store import Store
 from law_core.claims.signature import overlap
-from law_core.claims.signature.moments import Signature, signature
+from law_core.claims.signature.moments import Signature, exclusion, signature
 from law_core.model.cells import draw_cell
 from law_core.model.protocol import Protocol
 from law_core.model.substrate import Substrate, Variable
@@ -56,6 +56,8 @@ class Trial:
     effort: Effort
     fits: Store
     _signatures: dict[float, Signature | None] = field(default_factory=dict, init=False, repr=False)
+    _exclusions: dict[float, str | None] = field(default_factory=dict, init=False, repr=False)
+    _ceilings: dict[tuple[Variable, float, float], float | None] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def ideal(self) -> IdealReader:
@@ -72,9 +74,18 @@ class Trial:
 
         return FrozenReader(self.substrate, self.protocol.lambdas, scores)
 
+    def exclusion(self, lam: float) -> str | None:
+        """Why one sub-unit does not tell of the whole ensemble, if it does not."""
+        if lam not in self._exclusions:
+            self._exclusions[lam] = exclusion(self.substrate, lam)
+        return self._exclusions[lam]
+
     def ceiling(self, variable: Variable, lam: float, enough: float = 1.0) -> float | None:
         """What a reader of the single sub-units could recover at most, or None where that cannot be had."""
-        return overlap.at_most(self.substrate, variable, lam, self.effort.refinement, self.protocol.seed, enough)
+        if (asked := (variable, lam, enough)) not in self._ceilings:
+            refinement, seed = self.effort.refinement, self.protocol.seed
+            self._ceilings[asked] = overlap.at_most(self.substrate, variable, lam, refinement, seed, enough)
+        return self._ceilings[asked]
 
     def signature(self, lam: float) -> Signature | None:
         """The sub-unit's moments, or None where they cannot be had."""

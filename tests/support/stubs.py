@@ -48,5 +48,8 @@ class Curves:
 def trial(ideal, one_unit=None, **fields):
     protocol = SimpleNamespace(lambdas=ideal.lambdas, seed=5)
     return SimpleNamespace(
-        **{"substrate": ideal.substrate, **fields}, ideal=ideal, one_unit=one_unit, protocol=protocol
+        **{"substrate": ideal.substrate, "exclusion": lambda lam: None, **fields},
+        ideal=ideal,
+        one_unit=one_unit,
+        protocol=protocol,
     )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
@@ -88,6 +88,7 @@ def _half(points: int) -> Array:
     return (np.arange(points) + 1) % 4 < 2
 
 
+@cache
 def _grid(points: int) -> Floats:
     """One point in each equal part of [−1, 1], mirrored about 0 and uneven, so that no carrier beats with it."""
     upper = (np.arange(points // 2) + 0.25 + spawned(0, "grid").random(points // 2) / 2) / (points // 2)

@@ -6,7 +6,7 @@ So each state has its own shift of the nodes, and the two halves of the grid hav
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from scipy.special import ndtr
@@ -25,6 +25,8 @@ NODES = 256
 SHIFTS = 16
 # A sub-unit with randomness of its own is sampled, and the error of its mean must stay well under the floor.
 RANDOM_UNITS_PER_K = 64
+KEPT_RULES = 128
+MOST_ATOMS = 16
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,22 @@ def _pools(population: object) -> Floats:
 _named_pools = cache(_pools)
 
 
+@cache
+def _atoms(population: str) -> Rule | None:
+    """A population of a few values needs one node for each."""
+    pools = _named_pools(population)
+    if np.count_nonzero(np.diff(pools[0])) >= MOST_ATOMS:
+        return None
+    values, counts = np.unique(pools, return_counts=True)
+    return Rule(np.broadcast_to(values, (2, 1, len(values))), counts[None] / pools.size)
+
+
 def rule_for(substrate: Substrate, lam: float, refinement: int) -> Rule:
     is_random = substrate.is_random(lam)
     if lam == 0 and not is_random:
         return Rule(np.zeros((2, 1, 1)), np.ones((1, 1)))
+    if not is_random and isinstance(substrate.population, str) and (atoms := _atoms(substrate.population)):
+        return atoms
     # The floor narrows as 1/√K, and the error of the mean has to narrow with it.
     count = round(NODES * refinement * max(1.0, math.sqrt(substrate.k / 64)))
     shifts = SHIFTS
@@ -61,7 +75,17 @@ def rule_for(substrate: Substrate, lam: float, refinement: int) -> Rule:
 
 
 def even_rule(population: object, count: int, shifts: int) -> Rule:
+    if isinstance(population, str):
+        return _named_rule(population, count, shifts)
+    return _rule(_pools(population), count, shifts)
+
+
+@lru_cache(KEPT_RULES)
+def _named_rule(population: str, count: int, shifts: int) -> Rule:
+    return _rule(_named_pools(population), count, shifts)
+
+
+def _rule(pools: Floats, count: int, shifts: int) -> Rule:
     scores = np.linspace(-LAST_SCORE, LAST_SCORE, count * shifts).reshape(count, shifts).T
     weights = np.exp(-0.5 * scores**2)
-    pools = (_named_pools if isinstance(population, str) else _pools)(population)
     return Rule(pools[:, (ndtr(scores) * POOL_SIZE).astype(int)], weights / weights.sum(axis=1, keepdims=True))

@@ -5,6 +5,7 @@ This is an integral over the moments and nothing else. The repaired claims say w
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,11 +80,16 @@ def _shapes(floors: Floats) -> tuple[Floats, Floats]:
         return widths_and_axes(floors)
 
 
+@lru_cache(4)
+def _normal(shape: tuple[int, ...]) -> Floats:
+    return spawned(0, "resolution").standard_normal(shape)
+
+
 def _points(signature: Signature, means: Floats, widths: Floats, axes: Floats) -> Floats:
     """Integration points around every state, indexed by class, x_c, repeat and dimension."""
     count, points, dimensions = means.shape
     repeats = math.ceil((POINTS_PER_X if signature.x.any() else POINTS_WITHOUT_X) / count)
-    normal = spawned(0, "resolution").standard_normal((count, points, repeats, dimensions))
+    normal = _normal((count, points, repeats, dimensions))
     drawn: Floats = means[:, :, None] + (normal * widths[:, :, None]) @ axes.swapaxes(-1, -2)
     return drawn
 

@@ -332,6 +332,7 @@ def test_repaired_premises_give_their_numbers():
 )
 def test_a_repaired_premise_reads_no_shadow_and_is_undecided_without_moments(claim):
     blind = SimpleNamespace(substrate=carrying(), protocol=Protocol((0, 2)), signature=lambda lam: None)
+    blind.exclusion = lambda lam: None
     blind.ceiling = lambda variable, lam, enough: None
     finding = claim.premise(blind)
     assert (finding.truth, finding.margin) == (None, 0)
