@@ -13,6 +13,7 @@ SPEED = (
     "gate",
     "start_up",
     "check_speed",
+    "recovery_map",
     "wide_brackets",
     "recorded_table",
     "recorded_verdicts",

@@ -1,6 +1,7 @@
 """Sizes past which input is refused before any work starts. Each lies well above real use."""
 
 MAX_K = 65_536
+MAX_SWEPT_KS = 32
 MAX_N = 200_000
 MAX_FEATURES = 16_384
 MAX_DRAWS = 4096

@@ -15,10 +15,12 @@ from law_core.checks.study import Study
 from law_core.claims import Claim, Outcome, judge
 from law_core.claims.claim import outcome_of
 from law_core.findings import Finding
-from law_core.readers import READERS, ReaderName
+from law_core.model.substrate import Variable
+from law_core.readers import READERS, Interval, ReaderName
 
 # Which cells the determinism gate refits without the cache.
 Refits = Literal["none", "last", "all"]
+Bracketing = Callable[[Study, float], Mapping[Variable, Interval]]
 
 
 class Stage(IntEnum):
@@ -43,6 +45,9 @@ class Answer(NamedTuple):
         return cls(outcome_of(finding), finding.evidence, data)
 
 
+NOTHING_TO_AUDIT = Answer("out_of_scope", "there is no resistance to audit")
+
+
 @dataclass(frozen=True)
 class Check:
     kind: Kind
@@ -53,10 +58,12 @@ class Check:
     lam: float | None = None
     study: Study | None = None
     about: About | None = None
+    # Only of a cell in a sweep of K.
+    k: int | None = None
 
     @property
     def key(self) -> str:
-        return check_key(self.name, self.reader, self.lam)
+        return check_key(self.name, self.reader, self.lam, self.k)
 
     @property
     def claim_id(self) -> str | None:
@@ -65,7 +72,8 @@ class Check:
     @property
     def stage(self) -> Stage:
         # The last ideal cell is read with the gates, whose measurements it shares.
-        if self.kind == "cell" and not (self.reader == "ideal" and self.about and self.lam == self.about.lambdas[-1]):
+        with_gates = self.reader == "ideal" and not self.k and self.about and self.lam == self.about.lambdas[-1]
+        if self.kind == "cell" and not with_gates:
             return Stage.FROZEN_CELL if self.reader == "frozen" else Stage.IDEAL_CELL
         if self.kind == "claim" or self.reader == "ideal":
             return Stage.IDEAL_QUESTION
@@ -82,6 +90,7 @@ class Check:
             name=self.name,
             reader=self.reader,
             lam=self.lam,
+            k=self.k,
             about=self.about,
             **self.answer()._asdict(),
         )
@@ -94,20 +103,10 @@ def checks_of(
     refits: Refits = "last",
 ) -> list[Check]:
     """Cells first: they are the slow part, and the other checks reuse them. Nothing is measured yet."""
-    substrate, protocol = study.substrate, study.protocol
-    checks = [*_cells(study, readers), *_voids(study, readers, refits), *_gates(study, readers)]
-    about = About(
-        description=substrate.description,
-        formula=substrate.formula,
-        variables=substrate.variables,
-        lambdas=protocol.lambdas,
-        n=protocol.n,
-        k=substrate.k,
-        noise=substrate.noise,
-        seed=protocol.seed,
-        prediction=study.receipt.prediction if study.receipt else None,
-        plan={reader: [check.key for check in checks if check.reader in (reader, None)] for reader in readers},
-    )
+    substrate = study.substrate
+    checks = [*_cells(study, readers), *_generator_voids(study, readers, refits), *_gates(study, readers)]
+    plan = {reader: [check.key for check in checks if check.reader in (reader, None)] for reader in readers}
+    about = _about(study).model_copy(update={"plan": plan})
     if substrate.x_c:
         sweeps = {"k_sweep": _k_sweep, "noise_sweep": _noise_sweep}
         checks += [Check("audit", substrate.name, n, partial(sweeps[n], study, r), r) for n in sweeps for r in readers]
@@ -119,9 +118,43 @@ def checks_of(
     return [replace(check, study=study, about=about) for check in checks]
 
 
-def _cells(study: Study, readers: Sequence[ReaderName]) -> Iterator[Check]:
+def map_checks(studies: Sequence[Study], readers: Sequence[ReaderName]) -> list[Check]:
+    """The cells of one substrate at several K, given from the smallest up. Nothing is measured yet.
+
+    A map says where each variable is kept, and a weak score is part of that answer. So it has no preflight and no gate.
+    The voids that find a faulty generator are tried once, where they cost least.
+    """
+    smallest, largest = studies[0], studies[-1]
+    about = _about(largest).model_copy(update={"ks": [study.substrate.k for study in studies]})
+    # The dearest first, so that all processes finish together.
+    checks = [
+        replace(check, study=study, k=study.substrate.k)
+        for study in reversed(studies)
+        for check in _cells(study, readers, Study.map_brackets)
+    ]
+    checks += [replace(check, study=smallest) for check in _generator_voids(smallest, readers, "last")]
+    return [replace(check, subject=largest.substrate.name, about=about) for check in checks]
+
+
+def _about(study: Study) -> About:
+    substrate, protocol = study.substrate, study.protocol
+    return About(
+        description=substrate.description,
+        formula=substrate.formula,
+        variables=substrate.variables,
+        lambdas=protocol.lambdas,
+        n=protocol.n,
+        k=substrate.k,
+        noise=substrate.noise,
+        seed=protocol.seed,
+        prediction=study.receipt.prediction if study.receipt else None,
+        plan={},
+    )
+
+
+def _cells(study: Study, readers: Sequence[ReaderName], bracketing: Bracketing = Study.brackets) -> Iterator[Check]:
     for reader in readers:
-        measure = _frozen_cell if reader == "frozen" else _ideal_cell
+        measure = _frozen_cell if reader == "frozen" else partial(_ideal_cell, bracketing)
         for lam in study.protocol.lambdas:
             yield Check("cell", study.substrate.name, "cell", partial(measure, study, lam), reader, lam)
 
@@ -134,8 +167,8 @@ def _frozen_cell(study: Study, lam: float) -> Answer:
     return _figures(study, lam, moved, shown, scores.model_dump(mode="json"))
 
 
-def _ideal_cell(study: Study, lam: float) -> Answer:
-    brackets = study.brackets(lam)
+def _ideal_cell(bracketing: Bracketing, study: Study, lam: float) -> Answer:
+    brackets = bracketing(study, lam)
     moved = study.receipt.moved_brackets(lam, brackets) if study.receipt else []
     shown = ", ".join(f"{variable} {bracket}" for variable, bracket in brackets.items())
     return _figures(study, lam, moved, shown, {variable: list(bracket) for variable, bracket in brackets.items()})
@@ -150,14 +183,19 @@ def _figures(study: Study, lam: float, moved: Sequence[str], shown: str, figures
     return Answer("holds", shown, data)
 
 
-def _voids(study: Study, readers: Sequence[ReaderName], refits: Refits) -> Iterator[Check]:
-    substrate = study.substrate
+def _void(
+    study: Study,
+    name: str,
+    test: Callable[[Study], Finding],
+    reader: ReaderName | None = None,
+    lam: float | None = None,
+) -> Check:
+    return Check("void", study.substrate.name, name, lambda: Answer.of(test(study)), reader, lam)
 
-    def void(
-        name: str, test: Callable[[Study], Finding], reader: ReaderName | None = None, lam: float | None = None
-    ) -> Check:
-        return Check("void", substrate.name, name, lambda: Answer.of(test(study)), reader, lam)
 
+def _generator_voids(study: Study, readers: Sequence[ReaderName], refits: Refits) -> Iterator[Check]:
+    """Every void but the preflight."""
+    substrate, void = study.substrate, partial(_void, study)
     if "frozen" in readers:
         grid = study.protocol.lambdas
         for lam in {"none": (), "last": grid[-1:], "all": grid}[refits]:
@@ -171,11 +209,11 @@ def _voids(study: Study, readers: Sequence[ReaderName], refits: Refits) -> Itera
         yield void("void_class_imbalance", voids.balanced)
     if substrate.sizes:
         yield void("void_size_floor", voids.above_size_floor)
-    for reader in readers:
-        yield void("void_underpowered", partial(voids.powered, reader=reader), reader)
 
 
 def _gates(study: Study, readers: Sequence[ReaderName]) -> Iterator[Check]:
+    for reader in readers:
+        yield _void(study, "void_underpowered", partial(voids.powered, reader=reader), reader)
     for reader in readers:
         if study.substrate.x_c:
             yield Check("gate", study.substrate.name, "resists", partial(_resists, study, reader), reader)
@@ -196,24 +234,25 @@ def _determined(study: Study, name: ReaderName) -> Answer:
 
 
 def _k_sweep(study: Study, reader: ReaderName) -> Answer:
-    """An audit informs and never fails: a flag qualifies a "resists" without making it untrue at this K."""
     if not gates.washed_out(study.reader(reader)).truth:
-        return Answer("out_of_scope", "there is no resistance to audit")
+        return NOTHING_TO_AUDIT
     sweep = study.against_k()
-    flag = audits.finite_ensemble_flag(study.substrate.k, sweep)
-    shown = ", ".join(f"{bracket} at K = {k:.0f}" for k, bracket in sweep.items())
-    return Answer("holds", f"cont {shown}", {"flag": flag, "sweep": {f"{k:.0f}": list(b) for k, b in sweep.items()}})
+    return _audit("K =", {round(k): b for k, b in sweep.items()}, audits.finite_ensemble_flag(study.substrate.k, sweep))
 
 
 def _noise_sweep(study: Study, reader: ReaderName) -> Answer:
     """With no noise nothing can be shown to resist, and this curve is all that can be said."""
     noise = study.substrate.noise
     if (noise or reader != "ideal") and not gates.washed_out(study.reader(reader)).truth:
-        return Answer("out_of_scope", "there is no resistance to audit")
+        return NOTHING_TO_AUDIT
     sweep = study.against_noise()
-    shown = ", ".join(f"{bracket} at noise {width:g}" for width, bracket in sweep.items())
-    data: dict[str, JsonValue] = {str(width): list(bracket) for width, bracket in sweep.items()}
-    return Answer("holds", f"cont {shown}", {"flag": audits.noise_flag(noise, sweep), "sweep": data})
+    return _audit("noise", sweep, audits.noise_flag(noise, sweep))
+
+
+def _audit(varied: str, sweep: Mapping[float, Interval], flag: str | None) -> Answer:
+    """An audit informs and never fails: a flag qualifies a "resists" without making it untrue as it was measured."""
+    shown = ", ".join(f"{bracket} at {varied} {setting:g}" for setting, bracket in sweep.items())
+    return Answer("holds", f"cont {shown}", {"flag": flag, "sweep": {str(at): list(b) for at, b in sweep.items()}})
 
 
 def _claim(study: Study, claim: Claim) -> Answer:

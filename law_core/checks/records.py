@@ -28,6 +28,8 @@ class About(Model):
     lambdas: Sequence[float]
     n: int
     k: int | None
+    # The ensemble sizes of a sweep, whose largest is `k`.
+    ks: Sequence[int] = ()
     noise: float | None
     seed: int
     # None where there is no receipt, which makes the run exploratory.
@@ -47,6 +49,8 @@ class Record(Model):
     reader: MeasuredBy | None = None
     # Tells apart the checks of one name, such as a curve's cells.
     lam: float | None = None
+    # Only of a cell in a sweep of K.
+    k: int | None = None
     outcome: Outcome
     evidence: str
     data: Mapping[str, JsonValue] = {}
@@ -56,7 +60,7 @@ class Record(Model):
 
     @property
     def key(self) -> str:
-        return check_key(self.name, self.reader, self.lam)
+        return check_key(self.name, self.reader, self.lam, self.k)
 
     @property
     def claim_id(self) -> str | None:
@@ -81,8 +85,8 @@ def is_undecided_gate(kind: Kind, outcome: Outcome) -> bool:
     return outcome == "undecided" and kind in ("void", "gate", "regime", "intervention")
 
 
-def check_key(name: str, reader: MeasuredBy | None, lam: float | None) -> str:
-    return "-".join(part for part in (reader, name, None if lam is None else f"{lam:.10g}") if part)
+def check_key(name: str, reader: MeasuredBy | None, lam: float | None, k: int | None = None) -> str:
+    return "-".join(part for part in (reader, name, None if lam is None else f"{lam:.10g}", k and f"k{k}") if part)
 
 
 def claim_in(kind: Kind, subject: str, name: str) -> str | None:

@@ -11,6 +11,7 @@ from law_core._support.store import Store, digest
 from law_core.checks import audits
 from law_core.checks.prediction import Prediction
 from law_core.checks.receipt import ReceiptEntry, constants_of
+from law_core.checks.survival import is_settled
 from law_core.claims.trial import Trial
 from law_core.model.cell_facts import CellFacts, cell_facts
 from law_core.model.cells import Cell, draw_cell, limit_cell_size
@@ -20,7 +21,13 @@ from law_core.model.substrate import Substrate, Variable
 from law_core.readers import Interval, Reader, ReaderName
 from law_core.readers.frozen.reader import FrozenReader, Scores, library_versions, score_cell
 from law_core.readers.ideal.effort import GATE
-from law_core.readers.ideal.reader import IdealReader
+from law_core.readers.ideal.reader import BRACKET_ALPHA, BRACKET_WIDTH, IdealReader
+from law_core.readers.ideal.reading import BRACKET_BLOCKS
+
+# A map has dozens of cells, so one that is still open gets this share of a gate's effort, and this much of the bank.
+MAP_EFFORT, MAP_WIDTH, MAP_BLOCKS = 0.05, 0.01, 12
+# Its second look goes on with the same bets, but for one that adds 4/15 to the error rate.
+MAP_ALPHA = 0.75 * BRACKET_ALPHA
 
 
 class Brackets(Model):
@@ -83,6 +90,21 @@ class Study:
             return Brackets(by_variable={variable: bracket(variable) for variable in self.substrate.variables})
 
         return self.run.get(digest(self.identity, "brackets", lam), Brackets, compute).by_variable
+
+    def map_brackets(self, lam: float) -> Mapping[Variable, Interval]:
+        """For a run with no gates. The effort goes to the cells where it could tell "kept" or "lost"."""
+        # A reader of its own, so that memory does not grow with the map.
+        effort = GATE.times(MAP_EFFORT * self.effort)
+        reading = IdealReader(self.substrate, self.protocol.lambdas, effort, self.protocol.seed).reading(lam)
+        blocks = max(BRACKET_BLOCKS, round(MAP_BLOCKS * self.effort))
+
+        def bracket(variable: Variable) -> Interval:
+            first = reading.interval(variable, MAP_ALPHA, BRACKET_WIDTH)
+            if is_settled(variable, first):
+                return first
+            return reading.interval(variable, MAP_ALPHA, MAP_WIDTH, thorough=True, blocks=blocks)
+
+        return {variable: bracket(variable) for variable in self.substrate.variables}
 
     def against_k(self) -> Mapping[float, Interval]:
         return self._sweep("K", lambda: audits.recovery_against_k(self.ideal))

@@ -84,6 +84,15 @@ def unreadable():
 
 
 @cache
+def mapped():
+    """Each variable is seen through Gaussian noise of variance λ²/K + 0.1²."""
+    both = Substrate(
+        "<b>drift</b>", lambda u: np.column_stack([u.x_c, u.x_d]) + u.lam * u.draws, (-1, 1), (-1, 1), draws=2
+    )
+    return falsifiers.check(both, lambdas=(0, 1, 6), k=(1, 16, 256), jobs=1, quiet=True).report
+
+
+@cache
 def recorded():
     """x_d is always there, and x_c only at λ = 0."""
     rng, lam = np.random.default_rng(0), np.repeat([0.0, 1.0], 600)

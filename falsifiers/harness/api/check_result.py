@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 from falsifiers.harness.api.planning import file_option
 from falsifiers.harness.exit_codes import FINDING, NO_ANSWER, NOTHING_NEW
+from falsifiers.harness.report import maps
 from falsifiers.harness.report.files import require_report_paths, write_report
-from falsifiers.harness.report.schema import Report, SubstrateReport
+from falsifiers.harness.report.schema import Recovery, Report, SubstrateReport
 from falsifiers.harness.report.tables import paragraph
 from falsifiers.harness.report.text import substrate_lines
 
@@ -55,7 +56,7 @@ class CheckResult:
 
     @property
     def substrate(self) -> SubstrateReport:
-        """The report's one substrate: its `verdicts`, `voids`, `gates`, `claims`, `deviations` and `notes`."""
+        """The report's one substrate: its `verdicts`, `voids`, `gates`, `claims`, `survives` and `smallest_k`."""
         return self.report.substrates[self.name]
 
     @property
@@ -70,31 +71,28 @@ class CheckResult:
         Returns
         -------
         pandas.DataFrame
-            One row for each λ. Of `frozen_cont`, `ideal_cont_low`, `ideal_cont_high` and the same for `disc`, it has
-            those that were measured. The high end is NaN where there is no noise model.
+            One row for each λ, or on a map for each K and λ. Of `frozen_cont`, `ideal_cont_low`, `ideal_cont_high` and
+            the same for `disc`, it has those that were measured. The high end is NaN where there is no noise model.
         """
         import pandas as pd
 
-        substrate = self.substrate
-        columns: dict[str, Sequence[float | None]] = {}
-        for variable in ("cont", "disc"):
-            if scores := getattr(substrate.frozen, variable, None):
-                columns[f"frozen_{variable}"] = scores
-            if brackets := getattr(substrate.ideal, variable, None):
-                columns[f"ideal_{variable}_low"], columns[f"ideal_{variable}_high"] = zip(*brackets, strict=True)
-        return pd.DataFrame(columns, index=pd.Index(substrate.lambdas, name="lambda"), dtype=float)
+        def frame(own: Recovery) -> "DataFrame":
+            return pd.DataFrame(_columns(own), index=pd.Index(self.substrate.lambdas, name="lambda"), dtype=float)
+
+        by_k = {k: frame(own) for k, own in self.substrate.by_k.items()}
+        return pd.concat(by_k, names=["k"]) if by_k else frame(self.substrate)
 
     def plot(self) -> "Figure":
-        """Draw recovery against spread, with the gates.
+        """Draw recovery against spread, with the gates, or the map over K and λ.
 
         Returns
         -------
         matplotlib.figure.Figure
             A figure that pyplot does not know of. A notebook shows it, and its `savefig` writes it.
         """
-        from falsifiers.harness.report.plots import recovery_figure
+        from falsifiers.harness.report.plots import figure_of
 
-        figure = recovery_figure(self.name, self.substrate)
+        figure = figure_of(self.name, self.substrate)
         # Until pyplot has drawn something, a notebook shows a figure only if it offers its own picture.
         vars(figure)["_repr_png_"] = partial(_png, figure)
         return figure
@@ -127,16 +125,30 @@ class CheckResult:
             yield from paragraph(why)
         if any(check.outcome == "undecided" for check in checks):
             yield "An undecided check confirms nothing."
+        if voids == "void_underpowered" and not self.substrate.recorded:
+            yield "A failed preflight voids the law's verdict. What is kept and lost, above, stands for each variable."
         if self.exit_code == NO_ANSWER and undecided and not voids:
             yield from paragraph(f"No answer: {undecided} could not be decided.")
         elif self.exit_code == NO_ANSWER:
             yield f"No answer: the run is {f'void ({voids})' if voids else 'incomplete'}."
+        elif self.substrate.by_k:
+            yield from paragraph(maps.closing(self.substrate))
         elif self.exit_code == NOTHING_NEW:
             yield "Nothing new: no check failed unexpectedly."
         elif self.substrate.recorded:
             yield "Finding: the data fail a gate."
         else:
             yield from paragraph(f"Finding: {', '.join(failed)} did not come out as expected.")
+
+
+def _columns(own: Recovery) -> dict[str, Sequence[float | None]]:
+    columns: dict[str, Sequence[float | None]] = {}
+    for variable in ("cont", "disc"):
+        if scores := getattr(own.frozen, variable, None):
+            columns[f"frozen_{variable}"] = scores
+        if brackets := getattr(own.ideal, variable, None):
+            columns[f"ideal_{variable}_low"], columns[f"ideal_{variable}_high"] = zip(*brackets, strict=True)
+    return columns
 
 
 def _png(figure: "Figure") -> bytes:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from adversarial_substrates.ledger import Ledger
 from falsifiers.harness.api import planning
 from falsifiers.harness.api.check_result import CheckResult
-from falsifiers.harness.api.loading import SubstrateSource, claims_named, is_data, substrate_named
+from falsifiers.harness.api.loading import SubstrateSource, claims_named, is_data, substrate_at_each
 from falsifiers.harness.api.planning import ReaderChoice
 from falsifiers.harness.api.running import run_checks, stores
 from falsifiers.harness.expectations import expectation, packaged_ledger, result_of
@@ -17,6 +17,8 @@ from falsifiers.harness.report.schema import Report
 from law_core._support import limits
 from law_core._support.errors import InvalidInput, flag, whole_number
 from law_core._support.progress import shown_progress
+from law_core.checks.records import Record
+from law_core.checks.study import Study
 from law_core.claims import Claim
 from law_core.model import arguments
 from law_core.model.protocol import FROZEN
@@ -33,7 +35,7 @@ def check(
     *,
     lambdas: Sequence[float] | None = None,
     n: int | None = None,
-    k: int | None = None,
+    k: int | Iterable[int] | None = None,
     seed: int | None = None,
     reader: ReaderChoice | None = None,
     effort: float | None = None,
@@ -58,8 +60,9 @@ def check(
         The spreads, 0 among them. Like `n` and `seed`, it defaults to the receipt's, or else the paper's.
     n : int, optional
         Shadows at each λ for the frozen probes. The ideal reader draws what it needs.
-    k : int, optional
-        Sub-units in one ensemble, in place of the substrate's own.
+    k : int or sequence of int, optional
+        Sub-units in one ensemble, in place of the substrate's own. Several give the map of recovery over K and λ, with
+        the smallest K that keeps each variable. A map judges no gate or claim, and its default reader is "ideal".
     seed : int, optional
         The data seed. For a table it deals the folds.
     reader : {"both", "frozen", "ideal"}, default "both"
@@ -116,7 +119,12 @@ def check(
     >>> result.substrate.verdicts
     {'ideal': 'law_falsified_continuous_survives'}
 
-    A table shows the same:
+    It takes more sub-units to keep it as they spread:
+
+    >>> check(drift, lambdas=(0, 1, 2), k=(4, 16, 64), quiet=True).substrate.smallest_k
+    {'cont': [4, 16, 64]}
+
+    A table shows that it survives, too:
 
     >>> import numpy as np
     >>> import pandas as pd
@@ -143,12 +151,21 @@ def check(
         source: Any = Path(target) if isinstance(target, str) else target
         return CheckResult(_check_data(source, seed, jobs, quiet, columns))
 
-    substrate = substrate_named(target, k)
+    substrate, *larger = substrate_at_each(target, planning.sizes_of(k))
     _refuse(f"{substrate.name} is no recorded data", **columns)
+    judged = None if claims is None else claims_named(claims)
+    if larger:
+        why = "a map over several K judges no gate or claim, as a check at one K does"
+        _refuse(why, receipt=receipt, claims=judged or None, expected=expected or None, ledger=ledger)
+        protocol, effort = planning.protocol_of(lambdas, n, seed, None), planning.effort_of(effort, reader)
+        with stores(cache) as (fits, run):
+            studies = [Study(own, protocol, fits=fits, run=run, effort=effort) for own in (substrate, *larger)]
+            checks = planning.plan_map(studies, "ideal" if reader is None else reader)
+            return CheckResult(_with_nothing_expected(run_checks(checks, checks[0].subject, jobs, quiet)))
+
     known = Ledger.find(Path.cwd(), planning.file_option("ledger", ledger))
     entry = planning.entry_in(planning.file_option("receipt", receipt), substrate)
     protocol = planning.protocol_of(lambdas, n, seed, entry)
-    judged = None if claims is None else claims_named(claims)
     with stores(cache) as (fits, run):
         study = planning.study_of(substrate, protocol, entry, fits, run, planning.effort_of(effort, reader))
         checks = planning.plan(study, "both" if reader is None else reader, judged)
@@ -178,6 +195,10 @@ def _check_data(
     layout = Layout(**{key: value for key, value in options.items() if value is not None})
     with shown_progress(name, quiet=quiet) as progress:
         records = records_of(name, table_of(read(source, layout, encoding, decimal), layout), seed, jobs, progress)
+    return _with_nothing_expected(records)
+
+
+def _with_nothing_expected(records: Iterable[Record]) -> Report:
     return assemble([result_of(record, None) for record in records], packaged_ledger())
 
 

@@ -1,6 +1,7 @@
 """`law_checks` and `claim_checks`: a user's substrates and claims as pytest tests."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.spec import Spec
 from falsifiers.harness.api import planning
-from falsifiers.harness.api.loading import SubstrateSource, claims_named, substrate_named
+from falsifiers.harness.api.loading import SubstrateSource, claims_named, substrate_at_each
 from falsifiers.harness.api.planning import ReaderChoice
 from falsifiers.harness.plugin import state
 from falsifiers.harness.plugin.claim_tests import replay_checks, search_parameters
@@ -24,7 +25,7 @@ def law_checks(
     *substrates: SubstrateSource,
     lambdas: Sequence[float] | None = None,
     n: int | None = None,
-    k: int | None = None,
+    k: int | Iterable[int] | None = None,
     seed: int | None = None,
     reader: ReaderChoice = "both",
     effort: float | None = None,
@@ -40,8 +41,10 @@ def law_checks(
     ----------
     *substrates : Substrate, Spec, str or Path
         One or more, each with a name of its own. Text is a built-in name, `file.py:name` or a spec file.
-    lambdas, n, k, seed, reader, effort, claims : optional
+    lambdas, n, seed, reader, effort, claims : optional
         As for `check`.
+    k : int or sequence of int, optional
+        Sub-units in one ensemble. With several, each substrate is tested at each, under a name such as "drift-k16".
     receipt : str or Path, optional
         A pre-registration from `shadowlaw freeze`. A relative path is read from the project's root.
     expected : dict, optional
@@ -68,7 +71,12 @@ def law_checks(
     ...     check()
     """
     __tracebackhide__ = True
-    chosen = [substrate_named(substrate, k) for substrate in substrates]
+    sizes = planning.sizes_of(k)
+    chosen = [own for substrate in substrates for own in substrate_at_each(substrate, sizes)]
+    if len(sizes) > 1:
+        if receipt is not None:
+            raise InvalidInput("a receipt freezes one K. Give that K alone, or leave the receipt out.")
+        chosen = [replace(own, name=f"{own.name}-k{own.k}") for own in chosen]
     if not chosen or len({substrate.name for substrate in chosen}) < len(chosen):
         raise InvalidInput("law_checks needs one or more substrates, each with a name of its own.")
     judged = None if claims is None else claims_named(claims)

@@ -6,7 +6,7 @@ The last is the one way in which a user's own code is run.
 import os
 import runpy
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -80,8 +80,16 @@ def is_data(target: object) -> bool:
 
 def substrate_named(target: object, k: int | None = None) -> Substrate:
     """`k` replaces the target's own ensemble size."""
-    k = None if k is None else whole_number("k", k, 1, limits.MAX_K)
+    return substrate_at_each(target, [None if k is None else whole_number("k", k, 1, limits.MAX_K)])[0]
+
+
+def substrate_at_each(target: object, ks: Sequence[int | None]) -> list[Substrate]:
+    """The target at each ensemble size, where None is its own. A user's file is run once."""
     found = _substrate_in(str(target)) if isinstance(target, str | Path) else target
+    return [_at_size(found, k) for k in ks]
+
+
+def _at_size(found: object, k: int | None) -> Substrate:
     if isinstance(found, Spec):
         # A spec's name and description state its K, so it is the spec that changes.
         return build(found if k is None else Spec.parse({**found.model_dump(), "k": k}, f"spec with k={k!r}"))

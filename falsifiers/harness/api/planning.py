@@ -7,11 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+import numpy as np
+
 from falsifiers.catalogue import CLAIMS
+from law_core._support import limits
 from law_core._support.documents import Model
-from law_core._support.errors import InvalidInput, finite_number
+from law_core._support.errors import InvalidInput, at_most, finite_number, whole_number
 from law_core._support.store import Store, digest
-from law_core.checks.checklist import Answer, Check, Refits, checks_of
+from law_core.checks.checklist import Answer, Check, Refits, checks_of, map_checks
 from law_core.checks.receipt import Receipt, ReceiptEntry
 from law_core.checks.study import Study
 from law_core.claims import Claim
@@ -34,6 +37,16 @@ def protocol_of(
     except InvalidInput as error:
         raise InvalidInput(f"the receipt is not valid. {error}") from error
     return replace(base, **{name: value for name, value in given.items() if value is not None})
+
+
+def sizes_of(k: Any) -> Sequence[int | None]:
+    """The ensemble sizes that `k` asks for, from the smallest up. None is the substrate's own."""
+    if k is None:
+        return [None]
+    given = at_most("k", k, limits.MAX_SWEPT_KS) if np.iterable(k) and not isinstance(k, str | bytes) else [k]
+    if not given:
+        raise InvalidInput("k is empty: give one ensemble size, or several such as (16, 64, 256).")
+    return sorted({whole_number("k", size, 1, limits.MAX_K) for size in given})
 
 
 def file_option(name: str, value: object) -> Path | None:
@@ -84,9 +97,17 @@ def plan(study: Study, reader: ReaderChoice, claims: Sequence[Claim] | None, ref
             raise InvalidInput(
                 f"the claim {claim.id} is judged by the {claim.reader} reader. Choose that reader, or both."
             )
+    return _guarded(checks_of(study, readers, CLAIMS.values() if claims is None else claims, refits))
+
+
+def plan_map(studies: Sequence[Study], reader: ReaderChoice) -> list[Check]:
+    return _guarded(map_checks(studies, readers_of(reader)))
+
+
+def _guarded(checks: Iterable[Check]) -> list[Check]:
     return [
-        replace(check, answer=partial(_same_in_every_process, study, check.answer))
-        for check in checks_of(study, readers, CLAIMS.values() if claims is None else claims, refits)
+        replace(check, answer=partial(_same_in_every_process, check.study, check.answer)) if check.study else check
+        for check in checks
     ]
 
 

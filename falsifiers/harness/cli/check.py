@@ -18,9 +18,9 @@ MEANINGS = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_run_arguments(parser, data=True)
+    add_run_arguments(parser, for_check=True)
     add = parser.add_argument
-    add("--reader", choices=("frozen", "ideal", "both"), help="who reads the shadows (default: both)")
+    add("--reader", choices=("frozen", "ideal", "both"), help="who reads the shadows (default: both; for a map, ideal)")
     add("--effort", type=float, metavar="X", help="give the ideal reader X times as long for a question")
     add("--claim", action="append", help="judge this claim, an id or file.py:name; repeatable (default: all built-in)")
     add("--receipt", type=Path, metavar="F", help="hold the run to this receipt, whose grid, n and seed it takes")

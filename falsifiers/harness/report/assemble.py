@@ -19,8 +19,10 @@ from falsifiers.harness.report.schema import (
     FrozenCurves,
     IdealCurves,
     PortfolioRow,
+    Recovery,
     Report,
     SubstrateReport,
+    Survives,
     Verdicts,
 )
 from law_core import gates, verdicts
@@ -28,6 +30,7 @@ from law_core.catalogue import BUILT_IN
 from law_core.checks import audits
 from law_core.checks.prediction import deviations
 from law_core.checks.records import About, Kind, MeasuredBy, Record, leg_of
+from law_core.checks.survival import Survival, fate_of, smallest_k
 from law_core.model.substrate import Substrate, Variable
 from law_core.paper.slate import PHYSICAL, SYNTHETIC
 from law_core.readers import Interval, ReaderName
@@ -75,7 +78,9 @@ def assemble(
         parts += [*tree.model_dump().values(), *(claim.standing for claim in claims.values())]
     checks = [
         CheckReport(
-            **result.record.model_dump(include={"kind", "subject", "reader", "name", "lam", "outcome", "evidence"}),
+            **result.record.model_dump(
+                include={"kind", "subject", "reader", "name", "lam", "k", "outcome", "evidence"}
+            ),
             key=result.record.key,
             status=result.status,
             expected_because=result.reason,
@@ -106,7 +111,7 @@ def assemble(
 def _place(result: RecordWithStatus) -> tuple[object, ...]:
     record, known = result.record, [*BUILT_IN, *CLAIMS]
     subject, name = (known.index(text) if text in known else len(known) for text in (record.subject, record.name))
-    return subject, record.subject, record.kind, name, record.name, record.reader or "", record.lam or 0.0
+    return subject, record.subject, record.kind, name, record.name, record.reader or "", record.k or 0, record.lam or 0
 
 
 def _slate_verdicts(records: Mapping[str, Sequence[Record]]) -> Verdicts:
@@ -164,10 +169,13 @@ def _claim_report(
 
 
 def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport:
-    scores = [Scores.model_validate(data) for data in _cells(about, records, "frozen")]
-    brackets = _cells(about, records, "ideal") or _cells(about, records, "recorded")
-    best = {variable: [cell.best(variable) for cell in scores] for variable in about.variables if scores}
-    bands = {variable: [Interval(*cell[variable]) for cell in brackets] for variable in about.variables if brackets}
+    by_k = {k: _recovery(about, [record for record in records if record.k == k]) for k in about.ks}
+    at_own_k = [record for record in records if record.k in (None, about.k)]
+    recovery = _recovery(about, at_own_k)
+    best, bands = (
+        {variable: getattr(curves, variable) for variable in about.variables if curves}
+        for curves in (recovery.frozen, recovery.ideal)
+    )
     sweeps: dict[str, Any] = {record.name: record.data for record in records if record.kind == "audit" and record.data}
     notes = [
         *about.notes,
@@ -179,7 +187,7 @@ def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport
             if bands
         ),
     ]
-    samples: dict[float | None, Any] = {r.lam: r.data["sample"] for r in records if "sample" in r.data}
+    samples: dict[float | None, Any] = {r.lam: r.data["sample"] for r in at_own_k if "sample" in r.data}
     tripped = {record.name for record in records if record.kind == "void" and record.truth is False}
     return SubstrateReport(
         **about.model_dump(include={"description", "formula", "lambdas", "n", "k", "noise", "seed", "recorded"}),
@@ -195,14 +203,45 @@ def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport
             }
             for reader in about.plan
         },
-        frozen=_frozen_curves(about.lambdas, scores, best) if best else None,
-        ideal=IdealCurves(cont=bands.get("cont"), disc=bands.get("disc")) if bands else None,
+        **dict(recovery),
+        by_k=by_k,
+        smallest_k={
+            variable: [
+                smallest_k({k: own.fates[variable][place] for k, own in by_k.items()})
+                for place in range(len(about.lambdas))
+            ]
+            for variable in about.variables
+            if by_k
+        },
         claims={record.name: record.outcome for record in records if record.kind == "claim"},
         deviations=deviations(about.prediction or {}, about.lambdas, best),
         recovery_against_k=sweeps.get("k_sweep", {}).get("sweep", {}),
         recovery_against_noise=sweeps.get("noise_sweep", {}).get("sweep", {}),
         notes=[note for note in notes if note],
         shadows=list(samples.values()),
+    )
+
+
+def _recovery(about: About, records: Sequence[Record]) -> Recovery:
+    """From the records of one K."""
+    scores = [Scores.model_validate(data) for data in _cells(about, records, "frozen")]
+    brackets = _cells(about, records, "ideal") or _cells(about, records, "recorded")
+    best = {variable: [cell.best(variable) for cell in scores] for variable in about.variables if scores}
+    bands = {variable: [Interval(*cell[variable]) for cell in brackets] for variable in about.variables if brackets}
+    # Where the probes read alone, a high score shows what can be reached, and a low one shows nothing.
+    bounds = bands or {variable: [Interval(score, None) for score in curve] for variable, curve in best.items()}
+    fates = {variable: [fate_of(variable, cell) for cell in cells] for variable, cells in bounds.items()}
+    # A gate is read for longer than a bracket, and may have decided a cell that the bracket leaves open.
+    held = {record.name for record in records if (record.kind, record.reader, record.truth) == ("gate", "ideal", True)}
+    if bands and "determined" in held:
+        fates["disc"] = ["kept"] * len(about.lambdas)
+    if bands and "resists" in held:
+        fates["cont"][-1] = "lost"
+    return Recovery(
+        frozen=_frozen_curves(about.lambdas, scores, best) if best else None,
+        ideal=IdealCurves(cont=bands.get("cont"), disc=bands.get("disc")) if bands else None,
+        fates=fates,
+        survives=Survives(**{variable: Survival.of(about.lambdas, own) for variable, own in fates.items()}),
     )
 
 

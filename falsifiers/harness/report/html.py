@@ -6,7 +6,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from falsifiers.catalogue import CLAIMS
-from falsifiers.harness.report import images, plots, tables, wording
+from falsifiers.harness.report import images, maps, plots, tables, wording
 from falsifiers.harness.report.counterexamples import counterexamples_of
 from falsifiers.harness.report.schema import CheckReport, Report, Verdicts
 from law_core import thresholds
@@ -59,6 +59,7 @@ def render(report: Report) -> str:
         wording=wording,
         thresholds=thresholds,
         tables=tables,
+        maps=maps,
         BUILT_IN_SUBSTRATES=BUILT_IN,
         BUILT_IN_CLAIMS=CLAIMS,
         PROVED=[claim.id for claim in CLAIMS.values() if claim.proved],
@@ -82,7 +83,7 @@ def render(report: Report) -> str:
         checks_by_substrate=checks_by_substrate,
         other_checks=other_checks,
         recovery={
-            name: images.figure_uri(plots.recovery_figure, "", substrate)
+            name: images.figure_uri(plots.figure_of, "", substrate)
             for name, substrate in substrates.items()
             if substrate.frozen or substrate.ideal
         },

@@ -9,7 +9,8 @@ from itertools import starmap
 from pathlib import Path
 
 from falsifiers.harness.exit_codes import NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.report.schema import Report, Verdicts
+from falsifiers.harness.report import maps
+from falsifiers.harness.report.schema import Report, SubstrateReport, Verdicts
 from falsifiers.harness.report.tables import ClaimRow, slate_verdicts, standings
 from falsifiers.harness.report.wording import READER_NAMES
 from law_core._support.errors import InvalidInput
@@ -54,7 +55,10 @@ def _lines(report: Report) -> Iterator[str]:
         ("claim", "mechanism", "spec"),
         *((claim_id, found.mechanism, found.spec or "") for claim_id, hunt in hunts for found in hunt.mechanisms),
     )
-    substrates = report.substrates
+    for name, substrate in report.substrates.items():
+        if substrate.by_k:
+            yield from _map(name, substrate)
+    substrates = {name: own for name, own in report.substrates.items() if own.voids or not own.by_k}
     readers = [by for by in READER_NAMES if any(by in own.verdicts_given for own in substrates.values())]
     yield from _table(
         ("substrate", *(READER_NAMES[by].lower() for by in readers), "voids"),
@@ -63,6 +67,16 @@ def _lines(report: Report) -> Iterator[str]:
             for name, own in substrates.items()
         ),
     )
+
+
+def _map(name: str, substrate: SubstrateReport) -> Iterator[str]:
+    yield f"\n### {_text(name)}: recovery over K and λ\n"
+    yield from _list(maps.answers(substrate))
+    yield f"\n{_text(maps.key(substrate))} {_text(maps.closing(substrate))}"
+    yield from _table(*maps.smallest_k(substrate))
+    for title, rows in maps.recovery_maps(substrate):
+        yield f"\n{_text(title)}"
+        yield from _table(*rows)
 
 
 def _list(items: Sequence[str]) -> Iterator[str]:

@@ -1,17 +1,21 @@
 """The report's figures. Each is a `Figure` of its own, so none touches pyplot's state or needs a display."""
 
+import math
 import textwrap
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Rectangle
 from numpy.typing import ArrayLike
 
 from falsifiers.harness.report.schema import SubstrateReport
 from law_core import thresholds
 from law_core._support.arrays import Floats
+from law_core.checks.survival import Fate
 from law_core.claims.claim import VARIABLE_NAMES
 from law_core.model.substrate import Variable
 from law_core.readers import Interval
@@ -24,8 +28,16 @@ INK, RULE = "#30343a", "#b4b9c0"
 # Inches. At this width the labels can still be read on a phone.
 SIZE = (4.8, 3.7)
 TITLE_COLUMNS = 48
+# From dark to light, so that the order survives in grey.
+FATE_COLOURS: dict[Fate, str] = {"kept": "#3fae8c", "not kept": "#f3dc9b", "lost": "#e2e4e8", "undecided": "white"}
+# The most values of λ, and of K over all the panels, that a map labels.
+MAP_ROWS, MAP_COLUMNS = 24, 10
 
 Bands = Mapping[Variable, Sequence[Interval]]
+
+
+def figure_of(name: str, substrate: SubstrateReport) -> Figure:
+    return (map_figure if substrate.by_k else recovery_figure)(name, substrate)
 
 
 def recovery_figure(name: str, substrate: SubstrateReport) -> Figure:
@@ -63,6 +75,44 @@ def recovery_figure(name: str, substrate: SubstrateReport) -> Figure:
         axes.text(0.5, 0.5, "no curve was measured", color=INK, ha="center", transform=axes.transAxes)
     _gates(axes, variables)
     return _finished(figure, axes)
+
+
+def map_figure(name: str, substrate: SubstrateReport) -> Figure:
+    """A panel for each variable, laid out as the tables are: a row for each λ and a column for each K."""
+    lambdas, ks, variables = substrate.lambdas, list(substrate.by_k), list(substrate.smallest_k)
+    height = 1.6 + 0.3 * bool(name) + 0.24 * min(max(len(lambdas), 4), MAP_ROWS)
+    figure = Figure(figsize=(SIZE[0], height), facecolor="white", layout="constrained")
+    panels = figure.subplots(1, len(variables), sharey=True, squeeze=False)[0]
+    for axes, variable in zip(panels, variables, strict=True):
+        for column, own in enumerate(substrate.by_k.values()):
+            for row, fate in enumerate(own.fates[variable]):
+                axes.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, **_fate_style(fate)))
+        rows = [row for row, k in enumerate(substrate.smallest_k[variable]) if k]
+        columns = [ks.index(k) for k in substrate.smallest_k[variable] if k]
+        (dots,) = axes.plot(columns, rows, "o", color=INK, markersize=4, label="smallest K that keeps it")
+        axes.set_title(VARIABLE_NAMES[variable], color=INK, fontsize=11)
+        axes.set_xlabel("sub-units K", color=INK, labelpad=2)
+        axes.set_xticks(*_thinned(ks, MAP_COLUMNS // len(variables)))
+        axes.set_yticks(*_thinned(lambdas, MAP_ROWS))
+        axes.set(xlim=(-0.5, len(ks) - 0.5), ylim=(len(lambdas) - 0.5, -0.5), frame_on=False)
+        axes.tick_params(length=0, labelcolor=INK, labelsize=9.5)
+    panels[0].set_ylabel("spread λ", color=INK, labelpad=2)
+    if name:
+        figure.suptitle(_shortened(name), color=INK, fontsize=11, parse_math=False, usetex=False)
+    handles = [*(Patch(label=fate, **_fate_style(fate)) for fate in FATE_COLOURS), dots]
+    figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False, fontsize=9.5, labelcolor=INK)
+    return figure
+
+
+def _fate_style(fate: Fate) -> dict[str, Any]:
+    hatch = "////" if fate == "undecided" else None
+    return {"facecolor": FATE_COLOURS[fate], "edgecolor": RULE, "linewidth": 0, "hatch": hatch}
+
+
+def _thinned(values: Sequence[float], most: int) -> tuple[range, list[str]]:
+    """The places and labels of evenly spaced ticks."""
+    places = range(0, len(values), math.ceil(len(values) / most))
+    return places, [f"{values[place]:g}" for place in places]
 
 
 def comparison_figure(lambdas: Sequence[float], average: Bands, others: Mapping[str, Bands]) -> Figure:
@@ -105,9 +155,7 @@ def _canvas(title: str, x_label: str, y_label: str = "recovery") -> tuple[Figure
     figure = Figure(figsize=SIZE, facecolor="white")
     axes = figure.add_axes((0.135, 0.27, 0.76, 0.64 if title else 0.71), facecolor="white")
     if title:
-        shown = textwrap.wrap(title, TITLE_COLUMNS)
-        text = shown[0] + "…" * (len(shown) > 1)
-        axes.set_title(text, loc="left", color=INK, fontsize=11, parse_math=False, usetex=False)
+        axes.set_title(_shortened(title), loc="left", color=INK, fontsize=11, parse_math=False, usetex=False)
     axes.set_xlabel(x_label, color=INK, labelpad=2)
     axes.set_ylabel(y_label, color=INK, labelpad=2)
     axes.spines[["top", "right"]].set_visible(False)
@@ -115,6 +163,11 @@ def _canvas(title: str, x_label: str, y_label: str = "recovery") -> tuple[Figure
     axes.tick_params(color=RULE, labelcolor=INK, labelsize=9.5)
     axes.locator_params(nbins=5)
     return figure, axes
+
+
+def _shortened(title: str) -> str:
+    first, *rest = textwrap.wrap(title, TITLE_COLUMNS)
+    return first + "…" * bool(rest)
 
 
 def _finished(figure: Figure, axes: Axes) -> Figure:

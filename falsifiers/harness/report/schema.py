@@ -10,6 +10,7 @@ from falsifiers.harness.expectations import Status, undecided_message
 from law_core import verdicts
 from law_core._support.documents import Document, Model
 from law_core.checks.records import Kind, MeasuredBy, check_key, is_undecided_gate
+from law_core.checks.survival import Fate, Survival
 from law_core.claims import Outcome
 from law_core.model.cell_facts import ShadowSample
 from law_core.model.substrate import Variable
@@ -94,10 +95,33 @@ class IdealCurves(Model):
     disc: Sequence[Interval] | None = None
 
 
-class SubstrateReport(Model):
+class Survives(Model):
+    cont: Survival | None = None
+    disc: Survival | None = None
+
+
+class Recovery(Model):
+    """What was recovered at one K, at each λ of the grid."""
+
+    # None where that reader did not read every cell.
+    frozen: FrozenCurves | None = None
+    ideal: IdealCurves | None = None
+    fates: Mapping[Variable, Sequence[Fate]] = {}
+    survives: Survives = Survives()
+
+    def all_curves(self) -> list[Sequence[object]]:
+        curves: list[Sequence[object] | None] = [*self.fates.values()]
+        curves += [curve for reader in (self.frozen, self.ideal) if reader for curve in (reader.cont, reader.disc)]
+        for families in self.frozen.families.values() if self.frozen else ():
+            curves += [curve for family in families.values() for curve in (family.scores, family.converged)]
+        return [curve for curve in curves if curve is not None]
+
+
+class SubstrateReport(Recovery):
     """`verdicts`, `gates` and the curves are filed by whom they are about: the probes, or the best possible reader.
 
-    A table's lower bounds hold for the best possible reader, so they and their verdict stand under `ideal`.
+    A table's lower bounds hold for the best possible reader, so they and their verdict stand under `ideal`. A map over
+    several K has no verdicts or gates, and its own curves are those of its largest K.
     """
 
     description: str = ""
@@ -111,9 +135,9 @@ class SubstrateReport(Model):
     verdicts: Mapping[ReaderName, str] = {}
     voids: Sequence[str] = ()
     gates: Mapping[ReaderName, Mapping[str, Outcome]] = {}
-    # None where that reader did not read every cell.
-    frozen: FrozenCurves | None = None
-    ideal: IdealCurves | None = None
+    # Only a map has these: the curves at each K, and at each λ the smallest K that is shown to keep each variable.
+    by_k: Mapping[int, Recovery] = {}
+    smallest_k: Mapping[Variable, Sequence[int | None]] = {}
     claims: Mapping[str, Outcome] = {}
     deviations: Sequence[str] = ()
     recovery_against_k: Mapping[int, Interval] = {}
@@ -130,11 +154,11 @@ class SubstrateReport(Model):
 
     @model_validator(mode="after")
     def _curves_span_the_grid(self) -> Self:
-        curves = [curve for reader in (self.frozen, self.ideal) if reader for curve in (reader.cont, reader.disc)]
-        for families in self.frozen.families.values() if self.frozen else ():
-            curves += [curve for family in families.values() for curve in (family.scores, family.converged)]
-        if any(curve is not None and len(curve) != len(self.lambdas) for curve in curves):
+        curves = self.all_curves() + [curve for own in self.by_k.values() for curve in own.all_curves()]
+        if any(len(curve) != len(self.lambdas) for curve in [*curves, *self.smallest_k.values()]):
             raise ValueError("every curve needs one item for each of the lambdas")
+        if any(own.fates.keys() != self.smallest_k.keys() for own in self.by_k.values()):
+            raise ValueError("a map needs the fates of the same variables at every K")
         return self
 
 
@@ -175,6 +199,7 @@ class CheckReport(Model):
     reader: MeasuredBy | None = None
     name: str = ""
     lam: float | None = None
+    k: int | None = None
     outcome: Outcome
     status: Status
     evidence: str
@@ -186,7 +211,7 @@ class CheckReport(Model):
     @property
     def label(self) -> str:
         """The key as it is spelt today, whichever release stored it."""
-        return check_key(self.name or self.key, self.reader, self.lam)
+        return check_key(self.name or self.key, self.reader, self.lam, self.k)
 
     @property
     def is_unanswered(self) -> bool:

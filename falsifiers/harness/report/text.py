@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from falsifiers.harness.report import maps
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
-from falsifiers.harness.report.tables import curves, paragraph, readouts, table
+from falsifiers.harness.report.tables import WIDTH, Rows, curves, paragraph, readouts, table
 from falsifiers.harness.report.wording import READER_NAMES, sweeps_of
 from law_core.checks.prediction import half_life_text
 from law_core.recorded.result import RecordedResult
@@ -14,12 +15,12 @@ def substrate_lines(report: Report) -> Iterator[str]:
         checks = [check for check in report.checks if check.subject == name]
         sections = [
             _heading(name, substrate),
-            *(_estimates(substrate.recorded) if substrate.recorded else [curve_lines(substrate)]),
+            *(_estimates(substrate.recorded) if substrate.recorded else _recovery(substrate)),
             _outcomes("void gate", [c for c in checks if c.kind == "void" and _is_news(c)]),
             _outcomes("figure", [c for c in checks if c.kind == "cell" and _is_news(c)]),
             _outcomes("gate", [c for c in checks if c.kind == "gate"]),
             _outcomes("claim", [c for c in checks if c.kind == "claim"]),
-            _remarks(substrate),
+            [] if substrate.by_k else _remarks(substrate),
             table(
                 [
                     (f"verdict by {READER_NAMES[by].lower()}", verdict)
@@ -41,11 +42,30 @@ def _is_news(check: CheckReport) -> bool:
 
 def _heading(name: str, substrate: SubstrateReport) -> Iterator[str]:
     standing = "exploratory, with no receipt" if substrate.exploratory else "held to its receipt"
-    sizes = {"n =": substrate.n, "K =": substrate.k, "noise": substrate.noise, "seed": substrate.seed}
+    k = ", ".join(map(str, substrate.by_k)) or substrate.k
+    sizes = {"n =": substrate.n, "K =": k, "noise": substrate.noise, "seed": substrate.seed}
     shown = (f"{what} {size:{'g' if what == 'noise' else ''}}" for what, size in sizes.items() if size is not None)
     yield f"{name}: {', '.join(shown)}; {standing}"
     for text in (substrate.description, substrate.formula):
         yield from paragraph(text)
+
+
+def _recovery(substrate: SubstrateReport) -> Iterator[list[str]]:
+    yield [line for text in (*maps.answers(substrate), maps.key(substrate)) for line in paragraph(text)]
+    if not substrate.by_k:
+        yield curve_lines(substrate)
+        return
+    yield table(maps.smallest_k(substrate), right=(0,))
+    for title, rows in maps.recovery_maps(substrate):
+        yield from ([title, *part] for part in _in_parts(rows))
+
+
+def _in_parts(rows: Rows) -> Iterator[list[str]]:
+    """A wide table as several that fit the screen, each with its first column."""
+    label, *widths = (2 + max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True))
+    step = max(1, (WIDTH + 2 - label) // max(widths))
+    for first in range(1, len(rows[0]), step):
+        yield table([(row[0], *row[first : first + step]) for row in rows], right=(0,))
 
 
 def curve_lines(substrate: SubstrateReport) -> list[str]:

@@ -77,7 +77,7 @@ def test_another_k_reaches_the_twin():
         (phase(), {"reader": "best"}, "'frozen', 'ideal' or 'both'"),
         (phase(), {"lamdas": (0, 1)}, "do not apply: lamdas"),
         (phase(), {"jobs": 0}, "jobs=0"),
-        (phase(), {"k": np.array([1, 2])}, "give a whole number"),
+        (phase(), {"k": np.array([[1, 2]])}, "give a whole number"),
         (phase(), {"reader": np.array(["frozen", "ideal"])}, "'frozen', 'ideal' or 'both'"),
         (phase(), {"claims": 3}, "3 is not a claim"),
         (phase(), {"claims": [["crossover"]]}, "is not a claim"),

@@ -48,6 +48,14 @@ def test_an_expected_violation_is_an_xfail(gate, name):
     assert gate(f"{QUICK}, expected={{'{name}': 'why'}}", POSITION)["mine-ideal-resists"] == "xfailed"
 
 
+def test_several_k_give_each_its_own_tests(gate):
+    outcomes = gate(f"{QUICK}, k=(64, 1), expected={{'mine-k64-resists': 'why'}}", "(u.x_c + 3 * u.spread)[:, None]")
+    assert (outcomes["mine-k1-ideal-resists"], outcomes["mine-k64-ideal-resists"]) == ("passed", "xfailed")
+    assert "failed" not in outcomes.values()
+    with pytest.raises(InvalidInput, match="a receipt freezes one K"):
+        law_checks(phase(), k=(1, 64), receipt="law-receipt.json")
+
+
 def test_an_expected_violation_that_is_gone_fails(gate):
     outcomes = gate(f"{QUICK}, expected={{'resists': 'why'}}")
     assert [test for test, outcome in outcomes.items() if outcome != "passed"] == ["mine-ideal-resists"]

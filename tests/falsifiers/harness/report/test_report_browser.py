@@ -40,6 +40,16 @@ def test_no_outcome_of_a_claim_is_out_of_sight(browser, tmp_path, count):
         assert page.locator("#claims .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
+def test_a_phone_shows_the_answer_of_a_map_first_and_its_tables_whole(browser, tmp_path):
+    write_report(samples.mapped(), None, tmp_path / "report.html")
+    with browser.new_context(viewport={"width": 390, "height": 800}, offline=True) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.locator(".answer").last.bounding_box()["y"] < 800
+        overflows = page.locator(".scroll").evaluate_all("boxes => boxes.map(box => box.scrollWidth - box.clientWidth)")
+        assert overflows == [0, 0, 0]
+
+
 @pytest.mark.parametrize("width", [1280, 360])
 @pytest.mark.parametrize("kind", REPORTS)
 def test_the_page_works_offline_and_fits_the_screen(browser, tmp_path, kind, width):
