@@ -5,6 +5,10 @@ MAX_SWEPT_KS = 32
 MAX_N = 200_000
 MAX_FEATURES = 16_384
 MAX_DRAWS = 4096
+# A covariance is factorised for each K, at a cost that grows as the cube.
+MAX_COVARIANCE_FEATURES = 4096
+# Expected in one ensemble. The Poisson likelihood of more would be lost in rounding.
+MAX_COUNTS = 1e12
 MAX_CLASSES = 64
 MAX_LAMBDAS = 200
 MAX_LAMBDA = 1e6

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+import numpy as np
+
 from law_core import thresholds
 from law_core._support import limits
-from law_core.model.substrate import Variable
+from law_core.model.noise import in_words
+from law_core.model.substrate import Substrate, Variable
 from law_core.readers import Interval
 from law_core.readers.ideal.reader import IdealReader
 
@@ -30,9 +33,27 @@ def finite_ensemble_flag(k: int, sweep: Mapping[float, Interval]) -> str | None:
     return None
 
 
+def audited_noise(substrate: Substrate) -> float:
+    """The substrate's own place in the sweep: its noise's width, or 0 where some direction has none."""
+    return substrate.noise_width if substrate.noise_at(substrate.k).has_likelihood else 0.0
+
+
+def noise_note(substrate: Substrate) -> str | None:
+    """What the one figure for the noise stands for, where it is not the one width that was given."""
+    if substrate.has_plain_noise:
+        return None
+    forms = {"after the average": substrate.noise, "on each sub-unit": substrate.unit_noise}
+    parts = [f"{in_words(form)} {where}" for where, form in forms.items() if isinstance(form, str) or np.any(form)]
+    typical = f"{substrate.noise_width:g} on a typical feature of the shadow at K = {substrate.k}"
+    note = f"the noise is {' and '.join(parts) or 'nil'}: {typical}"
+    if substrate.noise_at(substrate.k).has_likelihood:
+        return note
+    return f"{note}. Some direction has none, so there is no upper bound, and the audit adds its noise to every feature"
+
+
 def recovery_against_noise(reader: IdealReader, deviation: Callable[[], float]) -> dict[float, Interval]:
     """From the loudest noise down. Where there is none, it is added in proportion to the features' `deviation`."""
-    noise, lam = reader.substrate.noise, reader.lambdas[-1]
+    noise, lam = audited_noise(reader.substrate), reader.lambdas[-1]
     scale, shares = (noise, NOISE_SHARES) if noise else (deviation(), PRECISION_SHARES)
     others = [scale * share for share in shares]
     readers = {width: reader.with_noise(width) for width in others} | {noise: reader}

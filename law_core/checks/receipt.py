@@ -9,6 +9,7 @@ from pydantic import JsonValue, model_validator
 from law_core import thresholds
 from law_core._support.documents import Document, Model
 from law_core.checks.prediction import Prediction
+from law_core.model.noise import Form, in_words
 from law_core.model.protocol import Protocol
 from law_core.model.substrate import Substrate, Variable
 from law_core.readers import Interval
@@ -102,24 +103,29 @@ class Receipt(Document):
 
 
 def constants_of(substrate: Substrate, protocol: Protocol) -> dict[str, JsonValue]:
-    """Everything named that a verdict depends on. A population with no name shows in the fingerprint."""
+    """Everything named that a verdict depends on. What has no name, such as a matrix, shows in the fingerprint."""
     return {
         "lambdas": list(protocol.lambdas),
         "n": protocol.n,
         "seed": protocol.seed,
         "k": substrate.k,
-        "noise": substrate.noise,
-        "x_c": list(substrate.x_c) if substrate.x_c else None,
+        "noise": _noise_constant(substrate.noise),
+        "x_c": substrate.prior.constant if substrate.x_c else None,
         "x_d": list(substrate.x_d) if substrate.x_d else None,
         "population": substrate.population if isinstance(substrate.population, str) else "custom",
         **({} if substrate.has_equal_shares else {"shares": list(substrate.shares)}),
         **{name: count for name in ("draws", "shared") if (count := getattr(substrate, name))},
+        **({} if substrate.unit_noise is None else {"unit_noise": _noise_constant(substrate.unit_noise)}),
         **({"blind": True} if substrate.blind else {}),
         **({"probe.raw_x_c": substrate.raw_x_c} if substrate.x_c else {}),
         **{f"generator.{name}": value for name, value in substrate.constants.items()},
         **_module_constants("threshold", thresholds),
         **_module_constants("probe", settings),
     }
+
+
+def _noise_constant(form: Form | str) -> JsonValue:
+    return form if isinstance(form, float) else in_words(form)
 
 
 def _module_constants(prefix: str, module: ModuleType) -> dict[str, JsonValue]:

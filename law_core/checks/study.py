@@ -60,7 +60,8 @@ class Study:
         limit_cell_size(substrate, self.protocol)
         vet(substrate, lam)
         sample = substrate.evaluate(substrate.trial_units(lam))
-        return digest(substrate.name, constants_of(substrate, self.protocol), sample, substrate.basis)
+        arrays = substrate.basis, substrate.noise, substrate.unit_noise
+        return digest(substrate.name, constants_of(substrate, self.protocol), sample, *arrays)
 
     def facts(self, lam: float) -> CellFacts:
         return self._facts(lam, None)

@@ -29,12 +29,12 @@ BLINDNESS_TOLERANCE = 1e-6
 
 def blind_to_x_c(substrate: Substrate, lambdas: Sequence[float]) -> Finding:
     """Exchange x_c between sub-units that keep everything else, and see whether any feature moves."""
-    moved = 0.0
+    moved, widths = 0.0, substrate.noise_at(substrate.k).widths
     for lam in lambdas:
         units, twins = (substrate.trial_units(lam, BLINDNESS_ROWS) for _ in range(2))
         own = substrate.evaluate(units).astype(float)
         exchanged = substrate.evaluate(replace(twins, x_c=np.roll(twins.x_c, 1)))
-        moved = max(moved, float(np.abs(substrate.features(own - exchanged)).max()) / (substrate.noise or 1.0))
+        moved = max(moved, float(np.max(np.abs(substrate.features(own - exchanged)) / np.where(widths, widths, 1))))
     return fact(moved <= BLINDNESS_TOLERANCE, f"x_c moves a clean shadow by up to {moved:.1g} noise widths")
 
 

@@ -1,6 +1,7 @@
 """Validation of what users hand to `Substrate`, and of what their functions hand back."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -10,12 +11,16 @@ from numpy.typing import ArrayLike
 from law_core._support import limits
 from law_core._support.arrays import Array, Floats
 from law_core._support.errors import InvalidInput, NotFinite, at_most, blaming, finite_number
+from law_core.model.noise import POISSON, Form
 from law_core.model.populations import Sampler, Shape
+from law_core.model.priors import Circle, is_distribution
 
 Batch = TypeVar("Batch")
 
 # Shares such as 0.33, 0.33 and 0.33 are meant to sum to 1.
 SHARE_ROUNDING = 0.011
+# Of a correlation that was computed in single precision.
+CORRELATION_ROUNDING = 1e-5
 
 
 def name(value: object) -> str:
@@ -38,13 +43,16 @@ def constants(value: object) -> dict[str, float]:
     return {str(name): finite_number(f"constants[{name!r}]", number) for name, number in value.items()}
 
 
-def uniform_range(x_c: object) -> tuple[float, float] | None:
-    if x_c is None:
-        return None
+def continuous(x_c: object) -> object:
+    if x_c is None or isinstance(x_c, Circle) or is_distribution(x_c):
+        return x_c
     given = islice(x_c, 3) if np.iterable(x_c) and not isinstance(x_c, Mapping) else ()
     ends = [finite_number("x_c", end, -limits.MAX_MAGNITUDE, limits.MAX_MAGNITUDE) for end in given]
     if len(ends) != 2 or ends[0] >= ends[1]:
-        raise InvalidInput(f"x_c={x_c!r}: give a range (low, high) with low < high, or None.")
+        raise InvalidInput(
+            f"x_c={x_c!r}: give a range (low, high) with low < high, a continuous scipy.stats distribution, "
+            "Circle(period) or None."
+        )
     return ends[0], ends[1]
 
 
@@ -67,6 +75,43 @@ def classes(x_d: object) -> tuple[Any, ...] | dict[Any, float] | None:
     if min(shares) <= 0 or abs(sum(shares) - 1) > SHARE_ROUNDING:
         raise InvalidInput(f"x_d={x_d!r}: give each class a share above 0, and make the shares sum to 1.")
     return values if len(set(shares)) == 1 else dict(zip(values, (s / sum(shares) for s in shares), strict=True))
+
+
+def noise(name: str, value: Any) -> Form:
+    """One width, a width for each feature, or a covariance."""
+    if not hasattr(value, "__len__") or isinstance(value, str):
+        return finite_number(name, value, 0, limits.MAX_MAGNITUDE)
+    given = _real_array(name, value)
+    if given.ndim not in (1, 2) or len(set(given.shape)) > 1 or not given.size:
+        raise InvalidInput(
+            f"{name} has shape {given.shape}: give one width, a flat list with a width for each feature, "
+            "or a square covariance matrix."
+        )
+    if len(given) > (most := limits.MAX_FEATURES if given.ndim == 1 else limits.MAX_COVARIANCE_FEATURES):
+        raise InvalidInput(f"{name} has shape {given.shape}: the limit is {most:,} features.")
+    _limit_magnitude(f"{name} holds", given)
+    if (least := (given if given.ndim == 1 else np.diag(given)).min()) < 0:
+        raise InvalidInput(f"{name} gives a feature {least:g}: no width or variance is below 0.")
+    return given.astype(float) if given.ndim == 1 else _covariance(name, given.astype(float))
+
+
+def unit_noise(value: Any) -> Form | str | None:
+    if isinstance(value, str) and value.lower() != POISSON:
+        raise InvalidInput(f'unit_noise={value!r}: give "{POISSON}", or the width or covariance of Gaussian noise.')
+    return POISSON if isinstance(value, str) else None if value is None else noise("unit_noise", value)
+
+
+def _covariance(name: str, matrix: Floats) -> Floats:
+    widths = np.sqrt(np.diag(matrix))
+    units = np.where(widths, widths, 1)
+    correlations = matrix / units / units[:, None]
+    if np.abs(correlations - correlations.T).max() > CORRELATION_ROUNDING:
+        raise InvalidInput(f"{name} is not symmetric. A square matrix is read as the covariance of the features.")
+    with suppress(np.linalg.LinAlgError):
+        np.linalg.cholesky(correlations + CORRELATION_ROUNDING * np.eye(len(matrix)))
+        if not matrix[widths == 0].any():
+            return np.asarray((matrix + matrix.T) / 2)
+    raise InvalidInput(f"{name} is no covariance: it gives some direction a negative variance.")
 
 
 def basis(value: ArrayLike | None) -> Floats | None:
@@ -94,11 +139,12 @@ def population_draw(owner: str, sampler: Sampler, rng: np.random.Generator, shap
 def subunit_output(owner: str, subunit: Callable[[Batch], ArrayLike], units: Batch, rows: int) -> Array:
     what = f"{owner}: the sub-unit function"
     values = _result(what, subunit, units)
-    if values.ndim != 2 or len(values) != rows or not values.size:
+    if values.shape[:1] != (rows,) or not values.size:
         raise InvalidInput(
             f"{what} returned shape {values.shape} for {rows} sub-units. Return shape ({rows}, features), "
             "one row per sub-unit, for instance with np.column_stack."
         )
+    values = values.reshape(rows, -1)
     _limit_features(what, values.shape[1])
     _limit_magnitude(f"{what} returned", values, " Mend it for every spread, large and negative ones included.")
     return values

@@ -8,6 +8,8 @@ from law_core._support.arrays import Array, Floats
 from law_core._support.documents import Model
 from law_core._support.store import digest
 from law_core.model.cells import Cell
+from law_core.model.noise import Form
+from law_core.model.priors import Circle, Prior, Range
 from law_core.model.substrate import Substrate
 
 # A copy that went through single precision is still a copy.
@@ -50,7 +52,7 @@ class CellFacts(Model):
 
 def cell_facts(substrate: Substrate, lam: float, cell: Cell) -> CellFacts:
     rows, features = cell.shadows.shape
-    labels: dict[str, Array] = {"x_c": substrate.rescaled(cell.x_c)} if substrate.x_c else {}
+    labels = _forms_of_x_c(substrate.prior, cell.x_c) if substrate.x_c else {}
     if substrate.x_d:
         values = np.asarray(list(substrate.x_d))
         labels["x_d"] = (values if values.dtype.kind != "U" else np.arange(len(values)))[cell.classes]
@@ -66,11 +68,19 @@ def cell_facts(substrate: Substrate, lam: float, cell: Cell) -> CellFacts:
         leaks=[
             f"feature {column} is a copy of {name}"
             for name, label in labels.items()
-            for column in copies_of(label, cell.shadows, substrate.noise)
+            for column in copies_of(label, cell.shadows, substrate.noise_at(substrate.k).widths)
         ],
         constant_features={int(column): cell.shadows[0, column] for column in constant},
         sample=sample_of(cell, lam),
     )
+
+
+def _forms_of_x_c(prior: Prior, x_c: Floats) -> dict[str, Array]:
+    """x_c, and what the readers are scored on where that is something else."""
+    x = prior.rescaled(x_c)
+    if isinstance(prior, Circle):
+        return dict(zip(("x_c", "x_c's cosine", "x_c's sine"), (x, *prior.targets(x).T), strict=True))
+    return {"x_c": x} if isinstance(prior, Range) else {"x_c": x_c, "x_c's quantile": x}
 
 
 def cell_digest(cell: Cell) -> str:
@@ -82,7 +92,7 @@ def _signs(count: int) -> Floats:
     return np.cos(np.arange(1, count + 1, dtype=float) ** 2)
 
 
-def copies_of(label: Array, features: Floats, noise: float = 0.0) -> list[int]:
+def copies_of(label: Array, features: Floats, noise: Form = 0.0) -> list[int]:
     """The columns that equal the label up to scale and offset. A label under noise is a signal, not a copy."""
     centred_label = label - label.mean()
     if not centred_label.any():
@@ -93,5 +103,6 @@ def copies_of(label: Array, features: Floats, noise: float = 0.0) -> list[int]:
     # The correlation cannot resolve a millionth, so it only picks the columns whose residuals are worth taking.
     suspects = np.flatnonzero((np.abs(slopes) * centred_label.std() > 0.99 * spreads) & (spreads > 0))
     residuals = (centred[:, suspects] - np.outer(centred_label, slopes[suspects])).std(axis=0)
-    exact = (residuals <= COPY_TOLERANCE * spreads[suspects]) & (residuals < (noise / 2 or np.inf))
+    widths = np.broadcast_to(noise, spreads.shape)[suspects]
+    exact = (residuals <= COPY_TOLERANCE * spreads[suspects]) & ((residuals < widths / 2) | (widths == 0))
     return [int(column) for column in suspects[exact]]

@@ -81,8 +81,8 @@ def draw_cell(substrate: Substrate, lam: float, protocol: Protocol) -> Cell:
     """One stream gives x_c, x_d, ξ and the noise, in that order; the published figures depend on it."""
     limit_cell_size(substrate, protocol)
     ensembles = frozen_ensembles(substrate, lam, protocol)
-    shadows = substrate.features(ensembles.average())
-    shadows += ensembles.population_rng.normal(0, substrate.noise, shadows.shape)
+    noise = substrate.noise_at(substrate.k)
+    shadows = noise.observe(substrate.features(ensembles.average()), ensembles.population_rng)
     return Cell(shadows, ensembles.x_c, ensembles.classes)
 
 

@@ -29,7 +29,11 @@ FALSE_ALARM = 1e-9
 
 
 def vet(substrate: Substrate, lam: float) -> None:
-    """Raise `InvalidInput` unless the function and the population are seeded, row-wise and feel the spread."""
+    """Raise `InvalidInput` unless the function and the population are seeded, row-wise and feel the spread.
+
+    The noise must fit the features too.
+    """
+    substrate.noise_at(substrate.k)
     rows = min(ROWS, MOST_VALUES // substrate.values_per_unit)
     for find_mistake in (_unseeded, _shared_by_a_call, _deaf_to_the_spread, _draws_not_its_own, _mixes_rows):
         if mistake := find_mistake(substrate, lam, rows):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -10,15 +10,18 @@ from numpy.typing import ArrayLike
 
 from law_core._support import limits
 from law_core._support.arrays import Array, Floats, Indices
-from law_core._support.errors import InvalidInput, finite_number, flag, whole_number
+from law_core._support.errors import InvalidInput, flag, whole_number
 from law_core._support.streams import position_of, spawned
 from law_core.model import arguments
+from law_core.model.noise import Noise, scaled, summed
 from law_core.model.populations import Shape, is_independent, sampler_for
+from law_core.model.priors import Circle, Prior, prior_of
 
 # The two hidden variables, by the name of their recovery score.
 Variable = Literal["cont", "disc"]
 # To see what a function uses, each class is tried on so many sub-units, as far as so many numbers allow.
 SURVEY_ROWS, MOST_SURVEY_VALUES = 256, 2**22
+DEFAULT_NOISE = 0.1
 
 
 @dataclass(frozen=True)
@@ -59,26 +62,30 @@ class Units:
 class Substrate:
     """A system that hides variables behind an average.
 
-    Its *shadow* is the mean of `subunit` over `k` members of a population, plus Gaussian noise.
+    Its *shadow* is the mean of `subunit` over `k` members of a population, plus noise.
 
     Parameters
     ----------
     name : str
         One line of text, which names the substrate in tests and reports.
     subunit : callable
-        Maps a batch of m `Units` to an array of shape (m, features).
-    x_c : (low, high), optional
-        The range of the uniform continuous variable.
+        Maps a batch of m `Units` to an array or a tensor with m rows: (m,), (m, features) or (m, channels, samples).
+        Each row is flattened in C order.
+    x_c : (low, high), continuous scipy.stats distribution or Circle, optional
+        The prior of the continuous variable. cont is the R² of its quantile, or on a circle that of (cos, sin).
     x_d : sequence or dict, optional
         The classes of the discrete variable: a list of equally likely ones, or a dict of shares.
-    noise : float, default 0.1
-        The standard deviation of the noise that is added to each feature after the average.
+    noise : float, array of shape (features,) or (features, features), optional
+        The Gaussian noise that is added once, after the average: one standard deviation, one for each feature, or a
+        covariance matrix. The default is 0.1, or 0 where `unit_noise` is given.
     k : int, default 64
         The sub-units in one ensemble.
     population : str, frozen scipy.stats distribution or callable, default "gaussian"
         The distribution of ξ. A callable gets `(rng, shape)`, and each row is one ensemble.
     basis : array of shape (coefficients, features), optional
         `subunit` then returns coefficients, and the basis is applied after the average.
+    unit_noise : as `noise`, or "poisson", optional
+        Noise on the features of each sub-unit, which falls with K. With "poisson" the features are expected counts.
     draws, shared : int, default 0
         The standard normal numbers in `units.draws`, for each sub-unit, and in `units.shared`, for each ensemble.
     description, formula : str
@@ -94,7 +101,7 @@ class Substrate:
     blind : bool, default False
         Declares that the clean shadow does not depend on x_c at all, so that x_c has no preflight and no half-life.
     raw_x_c : bool, default False
-        The frozen probes fit x_c in its own units, as the paper did, and not on [−1, 1].
+        The frozen probes fit x_c in its own units, as the paper did, and not its quantile.
 
     Raises
     ------
@@ -114,13 +121,14 @@ class Substrate:
 
     name: str
     subunit: Callable[[Units], ArrayLike]
-    x_c: tuple[float, float] | None = None
+    x_c: Any = None
     x_d: Sequence[Any] | Mapping[Any, float] | None = None
-    noise: float = 0.1
+    noise: Any = None
     k: int = 64
     population: Any = "gaussian"
     basis: ArrayLike | None = None
     _: KW_ONLY
+    unit_noise: Any = None
     draws: int = 0
     shared: int = 0
     description: str = ""
@@ -133,11 +141,13 @@ class Substrate:
     raw_x_c: bool = False
 
     def __post_init__(self) -> None:
+        default_noise = DEFAULT_NOISE if self.unit_noise is None else 0.0
         checked = {
             "name": arguments.name(self.name),
-            "x_c": arguments.uniform_range(self.x_c),
+            "x_c": arguments.continuous(self.x_c),
             "x_d": arguments.classes(self.x_d),
-            "noise": finite_number("noise", self.noise, 0, limits.MAX_MAGNITUDE),
+            "noise": arguments.noise("noise", default_noise if self.noise is None else self.noise),
+            "unit_noise": arguments.unit_noise(self.unit_noise),
             "k": whole_number("k", self.k, 1, limits.MAX_K),
             "draws": whole_number("draws", self.draws, 0, limits.MAX_DRAWS),
             "shared": whole_number("shared", self.shared, 0, limits.MAX_DRAWS),
@@ -150,6 +160,8 @@ class Substrate:
         for name, value in checked.items():
             object.__setattr__(self, name, value)
         sampler_for(self.population)
+        if isinstance(self.prior, Circle) and self.raw_x_c:
+            raise InvalidInput(f"{self.name}: raw_x_c would score an angle on a line. Leave it out.")
         if not callable(self.subunit):
             raise InvalidInput(f"subunit={self.subunit!r}: give a function of one argument, the units.")
         if self.sizes is not None and not callable(self.sizes):
@@ -166,6 +178,10 @@ class Substrate:
         hidden: dict[Variable, object] = {"cont": self.x_c, "disc": self.x_d}
         return tuple(variable for variable, values in hidden.items() if values is not None)
 
+    @cached_property
+    def prior(self) -> Prior:
+        return prior_of(self.x_c)
+
     @property
     def class_count(self) -> int:
         return 1 if self.x_d is None else len(self.x_d)
@@ -179,26 +195,26 @@ class Substrate:
         """The probability of each class."""
         return list(self.x_d.values()) if isinstance(self.x_d, Mapping) else [1 / self.class_count] * self.class_count
 
-    def rescaled(self, x_c: Floats) -> Floats:
-        """x_c on [−1, 1], where its units are gone."""
-        low, high = self.x_c or (-1, 1)
-        return (2 * x_c - (low + high)) / (high - low)
-
     def unscaled(self, x: Floats) -> Floats:
-        """The inverse of `rescaled`; zeros where there is no x_c."""
-        low, high = self.x_c or (0, 0)
-        return low + (x + 1) / 2 * (high - low)
+        """x_c, from its quantile on [−1, 1]; zeros where there is no x_c."""
+        return self.prior.unscaled(x)
+
+    def in_every_class(self, values: Floats) -> tuple[Floats, Indices]:
+        return np.tile(values, self.class_count), np.arange(self.class_count).repeat(len(values))
 
     def states(self, x: Floats) -> tuple[Floats, Indices]:
-        """Every class at each of some points of x_c's range, which are given on [−1, 1]."""
-        return np.tile(self.unscaled(x), self.class_count), np.arange(self.class_count).repeat(len(x))
+        """Every class at each of some values of x_c, which are given as quantiles on [−1, 1]."""
+        return self.in_every_class(self.unscaled(x))
+
+    def draw_states(self, rng: np.random.Generator, rows: int) -> tuple[Floats, Indices]:
+        """x_c's quantile on [−1, 1] and the index of x_d. Even an unused one is drawn, as the frozen stream demands."""
+        x = rng.uniform(-1, 1, rows) * bool(self.x_c)
+        shares = None if self.has_equal_shares else self.shares
+        return x, rng.choice(max(self.class_count, 2), rows, p=shares) % self.class_count
 
     def draw_labels(self, rng: np.random.Generator, rows: int) -> tuple[Floats, Indices]:
-        """x_c and the index of x_d. Both are drawn even if one is unused, as the frozen stream demands."""
-        low, high = self.x_c or (0, 0)
-        x_c = rng.uniform(low, high, rows)
-        shares = None if self.has_equal_shares else self.shares
-        return x_c, rng.choice(max(self.class_count, 2), rows, p=shares) % self.class_count
+        x, classes = self.draw_states(rng, rows)
+        return self.unscaled(x), classes
 
     def draw_population(self, rng: np.random.Generator, shape: Shape) -> Floats:
         return arguments.population_draw(self.name, sampler_for(self.population), rng, shape)
@@ -231,7 +247,13 @@ class Substrate:
         return Units(x_c.repeat(k), x_d.repeat(k), lam * xi.ravel(), lam, rng, draws, shared.repeat(k, axis=0), index)
 
     def evaluate(self, units: Units) -> Array:
-        return arguments.subunit_output(self.name, self.subunit, units, len(units.spread))
+        values = arguments.subunit_output(self.name, self.subunit, units, len(units.spread))
+        if self.is_counted and self.basis is None and values.min() < 0:
+            raise InvalidInput(
+                f'{self.name}: the sub-unit function returned {values.min():.3g}, and with unit_noise="poisson" '
+                "it must return expected counts, of 0 or more at every spread."
+            )
+        return values
 
     def trial_units(self, lam: float, rows: int = 61) -> Units:
         """A small fixed batch, for looking at how the sub-unit behaves."""
@@ -295,11 +317,62 @@ class Substrate:
         self.evaluate(units)
         return position_of(units.rng) != before
 
+    @property
+    def is_counted(self) -> bool:
+        return isinstance(self.unit_noise, str)
+
+    @property
+    def has_plain_noise(self) -> bool:
+        """Whether `noise` is one width, and there is no other."""
+        return self.unit_noise is None and isinstance(self.noise, float)
+
+    def noise_at(self, k: int) -> Noise:
+        """All the noise on the shadow of k sub-units."""
+        if k not in self._noises:
+            for name, form in (("noise", self.noise), ("unit_noise", self.unit_noise)):
+                if isinstance(form, np.ndarray) and len(form) != self.feature_count:
+                    raise InvalidInput(
+                        f"{self.name}: {name} has shape {form.shape}, but the shadow has {self.feature_count} features."
+                    )
+            if self.unit_noise is None or self.is_counted:
+                self._noises[k] = Noise(self.noise, k * self.is_counted)
+            else:
+                self._noises[k] = Noise(summed(self.noise, scaled(self.unit_noise, k**-0.5)))
+        return self._noises[k]
+
+    @cached_property
+    def _noises(self) -> dict[int, Noise]:
+        return {}
+
+    @cached_property
+    def noise_width(self) -> float:
+        """One figure for all the noise on the shadow: its root mean square over the features, to three digits."""
+        if self.has_plain_noise:
+            return float(self.noise)
+        counts = self.features(self.evaluate(self.trial_units(0.0))).mean() if self.is_counted else 0
+        return float(f"{np.sqrt(np.mean(np.square(self.noise_at(self.k).widths)) + abs(counts) / self.k):.3g}")
+
+    def with_noise(self, width: float) -> "Substrate":
+        """With all its noise scaled to this `noise_width`. Where some direction has none, so much is added to all."""
+        if self.has_plain_noise:
+            return replace(self, noise=width)
+        if not (self.noise_width and self.noise_at(self.k).has_likelihood):
+            return replace(self, noise=summed(self.noise, width))
+        share = width / self.noise_width
+        if self.is_counted:
+            # Counts are made finer by counting more. The shadow grows with them, which changes no score.
+            return replace(self, subunit=partial(self._times, share**-2), noise=scaled(self.noise, 1 / share))
+        unit_noise = None if self.unit_noise is None else scaled(self.unit_noise, share)
+        return replace(self, noise=scaled(self.noise, share), unit_noise=unit_noise)
+
+    def _times(self, factor: float, units: Units) -> Floats:
+        return np.asarray(factor * self.evaluate(units).astype(float))
+
     def features(self, coefficients: Floats) -> Floats:
         return coefficients if self.basis is None else coefficients @ np.asarray(self.basis)
 
     def coordinates(self, coefficients: Array) -> Array:
-        """The features in as few dimensions as keep all distances, and so the noise, as they are."""
+        """The features in as few dimensions as keep all distances, and so plain noise, as they are."""
         return coefficients if self.basis is None else coefficients @ self._isometry
 
     @cached_property

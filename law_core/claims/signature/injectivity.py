@@ -8,6 +8,7 @@ from law_core import thresholds
 from law_core._support.arrays import Floats
 from law_core._support.streams import spawned
 from law_core.findings import Finding, compare, fact
+from law_core.model.priors import Circle
 from law_core.model.substrate import Substrate
 
 # Each grid has a whole number of steps in a tenth of the range, and the last resolves the fastest carriers.
@@ -20,6 +21,8 @@ MOST_CROWDING = 0.025
 
 def injectivity(substrate: Substrate, widths: float, *, uncrowded: bool = True) -> Finding:
     """The grid is refined until what lies between its points could not change the answer."""
+    if not substrate.has_plain_noise or isinstance(substrate.x_c, Circle):
+        return fact(False, "the gap is set for an x_c on a line, and for noise of one width after the average")
     if not substrate.noise:
         return fact(False, "there is no noise width to measure by")
     if not substrate.has_equal_shares:
@@ -49,7 +52,7 @@ def injectivity(substrate: Substrate, widths: float, *, uncrowded: bool = True) 
 def _curves(substrate: Substrate, points: int) -> Floats:
     x_c, classes = substrate.states(np.linspace(-1, 1, points))
     units = substrate.units(x_c, classes, np.zeros((len(x_c), 1)), 0.0, spawned(0, "injectivity"))
-    shadows = substrate.coordinates(substrate.evaluate(units).astype(float)) / substrate.noise
+    shadows = substrate.coordinates(substrate.evaluate(units).astype(float)) / substrate.noise_width
     return shadows.reshape(substrate.class_count, points, -1)
 
 

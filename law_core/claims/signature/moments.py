@@ -15,6 +15,7 @@ from law_core._support.threads import single_threaded
 from law_core.claims.signature.quadrature import rule_for
 from law_core.model.cells import chunk_capacity
 from law_core.model.populations import is_independent
+from law_core.model.priors import Circle
 from law_core.model.substrate import Substrate
 
 X_POINTS = 32
@@ -97,6 +98,10 @@ def _grid(points: int) -> Floats:
 
 def exclusion(substrate: Substrate, lam: float) -> str | None:
     """Why one sub-unit's moments do not give this substrate's floor, if they do not."""
+    if not substrate.has_plain_noise:
+        return "the noise is not of one width, added after the average"
+    if isinstance(substrate.x_c, Circle):
+        return "x_c lies on a circle"
     if not substrate.noise:
         return "there is no noise width to measure by"
     if not substrate.has_equal_shares:

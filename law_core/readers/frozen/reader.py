@@ -55,7 +55,8 @@ def score_cell(substrate: Substrate, cell: Cell, store: Store, variables: Sequen
     data, cached = digest(cell.shadows), 0
     fits: dict[Variable, dict[str, Fit]] = {variable: {} for variable in variables or substrate.variables}
     # The MLP's step size and stopping rule are absolute, so its score would depend on the unit of x_c.
-    x_c = cell.x_c if substrate.raw_x_c else substrate.rescaled(cell.x_c)
+    prior = substrate.prior
+    x_c = cell.x_c if substrate.raw_x_c or not substrate.x_c else prior.targets(prior.rescaled(cell.x_c)).squeeze()
     for variable in fits:
         labels: Array = x_c if variable == "cont" else cell.classes
         for family, estimator in probes.estimators(variable).items():

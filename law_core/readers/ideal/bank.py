@@ -6,23 +6,20 @@ gets the exact posterior of a reader who has been told that the truth is in the 
 the bank grows, but only while few directions fluctuate by more than the noise.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import scipy
 
 from law_core._support.arrays import Array, Floats
 from law_core._support.errors import InvalidInput
 from law_core.model.substrate import Variable
 from law_core.readers.ideal import informed
 from law_core.readers.ideal.betting import Losses
+from law_core.readers.ideal.readouts import Kernel
 from law_core.readers.ideal.simulator import Shadows, Simulator
 
-# Beyond this many noise widths the expanded product cancels, and distances are taken directly.
-FAR_WIDTHS = 1e5
-# Within this many, single precision keeps it to a ten-thousandth.
-NEAR_WIDTHS = 40
 # Weights this small change nothing, and smaller ones turn denormal and slow.
 LOG_WEIGHT_FLOOR = -40.0
 # Rows are weighed in chunks. A wide bank is slow to pass through the cache, so its chunks are longer.
@@ -45,42 +42,26 @@ def _means(parts: Floats) -> Floats:
     return np.asarray(sums[:, :-1] / sums[:, -1:])
 
 
-def _squared_widths(observed: Floats, clean: Floats, noise: float) -> Floats:
-    """Distances with no digit lost: a far centre would round away all that tells near shadows apart."""
-    fraction, exponent = np.frexp(noise)
-    squares = scipy.spatial.distance.cdist(np.ldexp(observed, -exponent), np.ldexp(clean, -exponent), "sqeuclidean")
-    return np.asarray(squares / fraction**2)
-
-
-def posterior_means(clean: Floats, values: Floats, observed: Floats, noise: float) -> tuple[Floats, Floats]:
+def posterior_means(
+    clean: Floats, values: Floats, observed: Floats, kernel_of: Callable[[Floats, Floats], Kernel]
+) -> tuple[Floats, Floats]:
     """Each row's mean `values`: over the bank's earlier rows, and over all the observed ones.
 
     The observed shadows are those of the bank's last rows. The rows before them only top up the earlier ones, so that
     the start of a block has something to go on. With no top-up, the first result leaves out the first chunk of rows.
     """
-    (count, features), older, centre = observed.shape, len(clean) - len(observed), np.median(clean, axis=0)
+    (count, features), older = observed.shape, len(clean) - len(observed)
     step = min(max(LEAST_ROWS_PER_CHUNK, features, PAIRS_PER_CHUNK // count), MOST_ROWS_PER_CHUNK, count // 8)
-    # −½‖σ − m‖² is σ·m − ½‖m‖², up to a term that is the same along a row.
-    queries, bank = np.ones((count, features + 1)), np.empty((len(clean), features + 1))
     summed = np.column_stack([values, np.ones(len(clean))]).astype(np.float32)
     # The top-up, the block's earlier rows, and the rest of the block.
     parts = np.zeros((3, count, summed.shape[1] + 1))
     parts[..., -1] = -np.inf
     with np.errstate(all="ignore"):
-        # Centred and in noise widths. Wide shadows are most of a run's memory, so these are the only copies.
-        for shadows, scaled in ((observed, queries[:, :-1]), (clean, bank[:, :-1])):
-            np.subtract(shadows, centre, out=scaled)
-            scaled /= noise
-        bank[:, -1] = -0.5 * np.einsum("ij,ij->i", bank[:, :-1], bank[:, :-1])
-        far = np.einsum("ij,ij->i", queries[:, :-1], queries[:, :-1]) > FAR_WIDTHS**2
-        kind = np.float32 if bank[:, -1].min() > -0.5 * NEAR_WIDTHS**2 else np.float64
-        queries, columns = queries.astype(kind, copy=False), bank.T.astype(kind, copy=False)
+        kernel = kernel_of(clean, observed)
         for start in range(0, count, step):
             rows, first = slice(start, start + step), min(start, older)
-            log_weights = queries[rows] @ columns[:, first:]
-            if (direct := far[rows]).any():
-                log_weights[direct] = -0.5 * _squared_widths(observed[rows][direct], clean[first:], noise)
-            for part, (left, right) in zip(parts, pairwise((first, older, older + start, len(bank))), strict=True):
+            log_weights = kernel(rows, first)
+            for part, (left, right) in zip(parts, pairwise((first, older, older + start, len(clean))), strict=True):
                 if left < right:
                     part[rows] = _weighed(log_weights[:, left - first : right - first], summed[left:right])
         results = _means(parts[:2, 0 if older else step :]), _means(parts[1:])
@@ -97,17 +78,18 @@ class Ends:
     informed: Losses | None
 
 
-def read_block(simulator: Simulator, block: Shadows, before: Shadows | None) -> dict[Variable, Ends]:
-    noise, top_up = simulator.substrate.noise, np.s_[-(len(block.clean) // 2) :]
+def read_block(simulator: Simulator, block: Shadows, before: Shadows | None, index: int) -> dict[Variable, Ends]:
+    readout, top_up = simulator.readout, np.s_[-(len(block.clean) // 2) :]
     clean = np.concatenate([before.clean[top_up], block.clean]) if before else block.clean
     targets = np.concatenate([before.targets[top_up], block.targets]) if before else block.targets
-    # With no noise the kernel narrows to the nearest neighbour, which is still a real reader.
-    width = noise or 1e-4 * (float(np.std(clean[: LEAST_ROWS_PER_CHUNK // 2], axis=0).max()) or 1.0)
-    real, posterior = posterior_means(clean, informed.summaries(targets), block.observed, width)
-    upper = informed.informed_losses(simulator, block.targets, posterior) if noise else {}
+    summaries = informed.summaries(simulator, targets)
+    real, posterior = posterior_means(clean, summaries, block.observed, readout.kernel)
+    if (told := readout.told) is not readout:
+        shown = told.observe(block.clean, simulator.stream("told", index))
+        _, posterior = posterior_means(block.clean, summaries[-len(shown) :], shown, told.kernel)
+    upper = informed.informed_losses(simulator, block.targets, posterior) if simulator.has_upper_bound else {}
+    estimates = informed.estimates(simulator, real)
     return {
-        variable: Ends(
-            simulator.losses(variable, block.targets[-len(real) :], informed.estimates(real)), upper.get(variable)
-        )
+        variable: Ends(simulator.losses(variable, block.targets[-len(real) :], estimates), upper.get(variable))
         for variable in simulator.substrate.variables
     }

@@ -2,7 +2,7 @@
 
 A simulated shadow comes with its latent state: x_c, x_d, every ξ and every draw. That is an exact sample from the
 shadow's posterior. Two independent chains leave from it, by moves that keep the posterior as it is, and a and b are
-their time averages of x. Each has the posterior mean as its mean given the shadow, so E[a·b] is at least cont · Var x.
+their time averages of x's target z. Each has z's posterior mean as its mean given the shadow, so E[a·b] ≥ cont · Var z.
 Likewise the commonest class of the chains is, on average, at least as common as the best guess is right. Both bounds
 hold however badly the chains mix, and fall to the truth as they mix. Rows are independent, so a plain bet applies.
 
@@ -13,7 +13,7 @@ that are never scored.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import islice
 from typing import Self
@@ -23,9 +23,10 @@ import numpy as np
 from law_core._support.arrays import Array, Floats, Indices
 from law_core._support.streams import position_of
 from law_core.model.populations import is_independent
+from law_core.model.priors import wrapped
 from law_core.model.substrate import Variable
 from law_core.readers.ideal.betting import Losses
-from law_core.readers.ideal.simulator import COLUMNS, Simulator
+from law_core.readers.ideal.simulator import Simulator
 
 MOST_GROUPS = 64
 # Chains run side by side, as many as have this many numbers between them.
@@ -52,7 +53,7 @@ FARTHEST = 8.0
 
 @dataclass(frozen=True)
 class Products(Losses):
-    """The loss of x is x² − a·b. It may be negative, so the return is scaled by what a·b can reach."""
+    """The loss of the target z is ‖z‖² − a·b. It may be negative, so the return is scaled by what a·b can reach."""
 
     def gains(self, threshold: float, *, above: bool) -> Floats:
         return (1 - threshold) * super().gains(threshold, above=above)
@@ -60,7 +61,7 @@ class Products(Losses):
 
 @dataclass
 class State:
-    """The latent state of some ensembles, and what it gives: their groups' parts of the shadow, in noise widths."""
+    """The latent state of some ensembles, and what it gives: their groups' parts of the clean shadow."""
 
     x: Floats
     classes: Indices
@@ -90,11 +91,11 @@ def _go_too_far(state: State, offsets: Floats) -> Array:
     return refused
 
 
-@dataclass(frozen=True)
 class Chains:
-    simulator: Simulator
-    # One for each call that drew from `units.rng`, by a function that had not been seen to.
-    _surprises: list[None] = field(default_factory=list)
+    def __init__(self, simulator: Simulator) -> None:
+        self.simulator, self._readout = simulator, simulator.readout.told
+        # Calls that drew from `units.rng`, by a function that had not been seen to.
+        self._surprises = 0
 
     @cached_property
     def _is_seeded(self) -> bool:
@@ -124,22 +125,29 @@ class Chains:
         return not np.array_equal(redrawn.parts, state.parts)
 
     @property
+    def _row_values(self) -> int:
+        """Counts are held feature by feature, however few coefficients a basis makes them from."""
+        return self.simulator.cost + self._groups * (self._readout.dimensions - self.simulator.substrate.width)
+
+    @property
     def sweep_cost(self) -> int:
         """Of both chains of one row."""
-        return 2 * 2 * (self.simulator.cost + CALL_COST * self._is_seeded + ROW_COST)
+        return 2 * 2 * (self._row_values + CALL_COST * self._is_seeded + ROW_COST)
 
     def losses(self, rows: int, sweeps: int, *place: object) -> dict[Variable, Losses]:
-        rng, burnt, surprises = self.simulator.stream("chains", *place), int(BURN_IN * sweeps), len(self._surprises)
+        rng, burnt, surprises = self.simulator.stream("chains", *place), int(BURN_IN * sweeps), self._surprises
         runs = []
         for x, visits in (self._walk(size, rng, self.steps) for size in self._batches(rows)):
             runs.append((x, *np.split(reduce(np.add, islice(visits, burnt, sweeps)) / (sweeps - burnt), 2)))
         x, first, second = (np.concatenate(parts) for parts in zip(*runs, strict=True))
-        if len(self._surprises) > surprises:
+        columns, z = self.simulator.columns, self.simulator.substrate.prior.targets(x)
+        products = np.vecdot(first[:, columns["cont"]], second[:, columns["cont"]])
+        commonest, squares = (first + second)[:, columns["disc"]].max(axis=1) / 2, np.vecdot(z, z)
+        if self._surprises > surprises:
             # The moves were not sound for these rows, so they get the highest score that any chain could have.
-            first = second = np.ones_like(first)
-        commonest = (first + second)[:, 1:].max(axis=1) / 2
+            products = commonest = np.ones(len(x))
         return {
-            "cont": Products(x**2 - first[:, 0] * second[:, 0], x**2, 2.0, 1.0),
+            "cont": Products(squares - products, squares, 2.0, 1.0),
             "disc": self.simulator.misses(np.maximum(1 - commonest, 0)),
         }
 
@@ -152,7 +160,7 @@ class Chains:
             sweeps = round(1.5 * sweeps)
         if not pairs:
             return most
-        rng, rows = self.simulator.stream("pilot"), min(PILOT_ROWS, 1 + MOST_HELD_VALUES // self.simulator.cost)
+        rng, rows = self.simulator.stream("pilot"), min(PILOT_ROWS, 1 + MOST_HELD_VALUES // self._row_values)
         walks = [self._walk(size, rng, self.steps)[1] for size in self._batches(rows)]
         wanted, seen = {at for own in pairs.values() for pair in own for at in pair}, {}
         for at, visits in enumerate(islice(zip(*walks, strict=True), max(pairs))):
@@ -160,7 +168,8 @@ class Chains:
                 seen[at] = np.concatenate(visits)
             if at + 1 in pairs:
                 moved = np.mean([np.square(seen[late] - seen[early]) for early, late in pairs[at + 1]], (0, 1))
-                if all(moved[COLUMNS[v]].sum() / 2 >= MIXED_SHARE * error - 0.002 for v, error in errors.items()):
+                columns = self.simulator.columns
+                if all(moved[columns[v]].sum() / 2 >= MIXED_SHARE * error - 0.002 for v, error in errors.items()):
                     return at + 1
         return most
 
@@ -172,7 +181,7 @@ class Chains:
         return steps
 
     def _batches(self, rows: int) -> list[int]:
-        count = min(rows, -(-2 * rows * self.simulator.cost // VALUES_PER_BATCH))
+        count = min(rows, -(-2 * rows * self._row_values // VALUES_PER_BATCH))
         return [len(part) for part in np.array_split(np.arange(rows), count)]
 
     def _walk(
@@ -180,8 +189,7 @@ class Chains:
     ) -> tuple[Floats, Iterator[Floats]]:
         """The true x of some fresh shadows, and the targets of all the first and all the second chains, by sweep."""
         start = self._draw(rows, rng)
-        observed = start.parts.sum(axis=1)
-        observed = np.tile(observed + rng.standard_normal(observed.shape), (2, 1))
+        observed = np.tile(self._readout.observe(start.parts.sum(axis=1), rng), (2, 1))
         state = State(**{name: np.concatenate([values, values]) for name, values in vars(start).items()})
 
         def visits() -> Iterator[Floats]:
@@ -199,7 +207,7 @@ class Chains:
         # The function may be handed, and may keep, the very array that it returned.
         xi = substrate.draw_population(rng, (rows, k)).copy()
         draws, shared = rng.standard_normal((rows, k, substrate.draws)), rng.standard_normal((rows, substrate.shared))
-        labels, seeds = self.simulator.draw_states(rng, rows), rng.integers(2**62, size=rows)
+        labels, seeds = substrate.draw_states(rng, rows), rng.integers(2**62, size=rows)
         origins = substrate.origins(rng, rows, k)
         return self._evaluated(State(*labels, xi, draws, shared, seeds, origins, np.empty(0)))
 
@@ -215,7 +223,7 @@ class Chains:
             units = substrate.units(x_c[rows], state.classes[rows], state.xi[rows], lam, rng, *latents)
             before, values = position_of(rng), substrate.evaluate(units)
             if not self._is_seeded and position_of(rng) != before:
-                self._surprises.append(None)
+                self._surprises += 1
             return values.reshape(-1, self.simulator.k, substrate.width)
 
         if self._is_seeded:
@@ -225,8 +233,8 @@ class Chains:
     def _evaluated(self, state: State) -> State:
         substrate, values = self.simulator.substrate, self._features(state)
         sums = values.reshape(len(values), self._groups, -1, substrate.width).sum(axis=2, dtype=float)
-        sums /= self.simulator.k * substrate.noise
-        return replace(state, parts=substrate.coordinates(sums))
+        sums /= self.simulator.k
+        return replace(state, parts=self._readout.coordinates(sums))
 
     def _redraw(self, state: State, observed: Floats, rng: np.random.Generator, step: float) -> float:
         """Propose for every group at once, then accept one group after another. Returns the share accepted."""
@@ -244,12 +252,8 @@ class Chains:
         seeds = np.where(rng.random(rows) < 0.2, rng.integers(2**62, size=rows), state.seeds)
         proposed = self._evaluated(replace(state, xi=xi, draws=draws, seeds=seeds))
 
-        changes, residual = proposed.parts - state.parts, observed - state.parts.sum(axis=1)
-        needed = 0.5 * np.vecdot(changes, changes) - rng.standard_exponential((rows, groups))
-        taken = np.empty((rows, groups), bool)
-        for group in range(groups):
-            taken[:, group] = np.vecdot(residual, changes[:, group]) > needed[:, group]
-            residual -= changes[:, group] * taken[:, group, None]
+        allowed = rng.standard_exponential((rows, groups))
+        taken = self._readout.accept_in_turn(observed, state.parts.sum(axis=1), proposed.parts - state.parts, allowed)
         units = taken.repeat(k // groups, axis=1)
         state.parts[taken], state.xi[units], state.draws[units] = proposed.parts[taken], xi[units], draws[units]
         state.seeds[taken[:, 0]] = seeds[taken[:, 0]]
@@ -257,24 +261,25 @@ class Chains:
 
     def _move_whole(self, state: State, observed: Floats, rng: np.random.Generator, steps: Floats) -> dict[int, float]:
         """One move for each ensemble. Returns, by move, the share accepted."""
-        rows = len(state.x)
+        rows, substrate = len(state.x), self.simulator.substrate
         moves = rng.choice(len(steps), rows, p=self._chances(steps))
         sizes = steps[moves] * np.exp(0.7 * rng.standard_normal(rows))
         # x wraps around its range, which keeps the proposal symmetric.
-        x = (state.x + np.isin(moves, (SLIDE, SHIFT)) * sizes * rng.standard_normal(rows) + 1) % 2 - 1
-        classes = np.where(moves == RECLASS, self.simulator.draw_states(rng, rows)[1], state.classes)
+        stride = np.isin(moves, (SLIDE, SHIFT)) * sizes * rng.standard_normal(rows)
+        x = wrapped(state.x + stride)
+        classes = np.where(moves == RECLASS, substrate.draw_states(rng, rows)[1], state.classes)
         turn = np.minimum(sizes, 1)[:, None] * (moves == SHARED)[:, None]
         shared = np.sqrt(1 - turn**2) * state.shared + turn * rng.standard_normal(state.shared.shape)
         proposed, log_ratio = replace(state, x=x, classes=classes, shared=shared), np.zeros(rows)
         if np.any(moves == SHIFT):
-            offsets = -((x - state.x) * (moves == SHIFT))[:, None] * self._shift
+            offsets = -(substrate.prior.distance(state.x, stride) * (moves == SHIFT))[:, None] * self._shift
             refused = _go_too_far(state, offsets)
             proposed = self._shifted(proposed, offsets * ~refused[:, None])
             sums = np.column_stack([state.xi.sum(axis=1), state.draws.sum(axis=1), state.shared])
             log_ratio = np.where(refused, -np.inf, -np.vecdot(offsets, sums + self._counts * offsets / 2))
         proposed = self._evaluated(proposed)
-        before, after = (observed - own.parts.sum(axis=1) for own in (state, proposed))
-        log_ratio += 0.5 * (np.vecdot(before, before) - np.vecdot(after, after))
+        before, after = (self._readout.log_likelihood(observed, own.parts.sum(axis=1)) for own in (state, proposed))
+        log_ratio += after - before
         taken = log_ratio > -rng.standard_exponential(rows)
         state.take(proposed, taken)
         return {move: float(taken[moves == move].mean()) for move in np.unique(moves)}
@@ -301,19 +306,22 @@ class Chains:
 
     @cached_property
     def _shift(self) -> Floats:
-        """The change in the Gaussian latents that best mimics a change in x: for x_c + λξ, the one that undoes it.
+        """The change in the Gaussian latents that best mimics a change in x_c: for x_c + λξ, the one that undoes it.
 
-        It is a ridge regression of the shadow's slope in x on its slopes in the latents, with their prior as penalty.
+        It is a ridge regression of the shadow's slope in x_c on its slopes in the latents, penalised by their prior.
         """
         nudge, counts, substrate = 1e-3, self._counts, self.simulator.substrate
         rows = min(TUNING_ROWS, 8 * self._batches(TUNING_ROWS)[0])
         state = self._draw(rows, self.simulator.stream("shift"))
+        widths = self._readout.widths(state.parts.sum(axis=1))
 
         def slope(moved: State) -> Floats:
-            return np.ravel((self._evaluated(moved).parts - state.parts).sum(axis=1)) / nudge
+            return np.ravel((self._evaluated(moved).parts - state.parts).sum(axis=1) / widths) / nudge
 
-        target = slope(replace(state, x=state.x - nudge * np.sign(state.x)))
-        target *= -np.sign(state.x).repeat(len(target) // rows)
+        inwards = -nudge * np.sign(state.x)
+        stretches = np.maximum(np.abs(substrate.prior.distance(state.x, inwards)) / nudge, nudge)
+        target = slope(replace(state, x=state.x + inwards))
+        target *= (np.sign(inwards) / stretches).repeat(len(target) // rows)
         free = np.flatnonzero([self._is_gaussian, *[True] * (substrate.draws + substrate.shared)])
         free, shift = free[: min(MOST_SHIFTED, MOST_HELD_VALUES // len(target))], np.zeros(len(counts))
         if len(free):

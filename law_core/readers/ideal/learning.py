@@ -7,6 +7,7 @@ learns what those leave over from the whole shadow. The rows on which the choice
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from law_core.readers.ideal.moments import (
     Whitening,
 )
 from law_core.readers.ideal.regressions import Estimator, Regression
-from law_core.readers.ideal.simulator import COLUMNS, Shadows, Simulator
+from law_core.readers.ideal.simulator import Shadows, Simulator
 
 # Shares of the effort. The rest goes on scoring.
 GAUSSIAN_SHARE, CUBIC_SHARE, NETWORK_SHARE = 0.12, 0.18, 0.5
@@ -45,20 +46,31 @@ class Learnt:
     squared_errors: Mapping[Variable, float]
     # Of simulating and reading one shadow.
     row_cost: float
+    whitening: Whitening | None
 
 
 def learn(
-    simulator: Simulator, shadows: Shadows, regressions: Sequence[Regression], work: float, before: Learnt | None
+    simulator: Simulator,
+    draw: Callable[[], Shadows],
+    regressions: Sequence[Regression],
+    work: float,
+    before: Learnt | None,
 ) -> Learnt:
-    """`shadows` are some that were drawn already. What was learnt `before`, with less effort, competes too."""
-    split = 3 * len(shadows.clean) // 4
-    lessons, exam = (Shadows(*(part[rows] for part in shadows)) for rows in (np.s_[:split], np.s_[split:]))
-    candidates = [*before.estimators.values()] if before else [fit(*lessons[1:]) for fit in regressions]
-    row_cost = float(simulator.cost)
+    """`draw` gives the same shadows at each call. What was learnt `before`, with less effort, competes too."""
+
+    @cache
+    def split() -> tuple[Shadows, ...]:
+        shadows = draw()
+        cut = 3 * len(shadows.clean) // 4
+        return tuple(Shadows(*(part[rows] for part in shadows)) for rows in (np.s_[:cut], np.s_[cut:]))
+
+    candidates = [*before.estimators.values()] if before else [fit(*split()[0][1:]) for fit in regressions]
+    row_cost, whitening, exam = float(simulator.cost), before.whitening if before else None, None
     if work:
-        grid = StateGrid(simulator, whitening := Whitening.of(lessons, simulator.substrate.noise))
+        whitening = whitening or Whitening.of(clean := split()[0].clean, simulator.readout.widths(clean))
+        grid = StateGrid(simulator, whitening)
         gaussian = GaussianReader(grid, GAUSSIAN_SHARE * work)
-        candidates.append(lambda observed: gaussian(whitening(observed))[:, :-1])
+        candidates.append(lambda observed: gaussian(grid.whitening(observed))[:, :-1])
         row_cost += gaussian.flops / FLOPS_PER_VALUE
         training = 2 * LEAST_EPOCHS * LESSON_COST
         if NETWORK_SHARE * work >= LEAST_LESSONS * (row_cost + training):
@@ -68,15 +80,18 @@ def learn(
             row_cost = simulator.cost + sum(own.flops for own in statistics) / FLOPS_PER_VALUE
             blocks = int(np.clip(NETWORK_SHARE * work / (row_cost + training), LEAST_LESSONS, MOST_LESSONS)) // BLOCK
             candidates += _networks(simulator, whitening, statistics, blocks, work)
-            exam = simulator.shadows(min(BLOCK * (1 + blocks // 8), MOST_KEPT_VALUES // exam.clean.shape[1]), "exam")
+            exam = simulator.shadows(min(BLOCK * (1 + blocks // 8), MOST_KEPT_VALUES // len(whitening.centre)), "exam")
+    exam = exam or split()[1]
     guesses = [estimate(exam.observed) for estimate in candidates]
     scores = {
         variable: [recovery([simulator.losses(variable, exam.targets, guess)]) for guess in guesses]
         for variable in simulator.substrate.variables
     }
     best = {variable: int(np.nanargmax(own)) for variable, own in scores.items()}
-    errors = {v: float(np.square(guesses[best[v]] - exam.targets)[:, COLUMNS[v]].mean(axis=0).sum()) for v in best}
-    return Learnt({v: candidates[best[v]] for v in best}, {v: scores[v][best[v]] for v in best}, errors, row_cost)
+    squares = {v: np.square(guesses[best[v]] - exam.targets)[:, simulator.columns[v]] for v in best}
+    errors = {v: float(own.mean(axis=0).sum()) for v, own in squares.items()}
+    estimators = {v: candidates[best[v]] for v in best}
+    return Learnt(estimators, {v: scores[v][best[v]] for v in best}, errors, row_cost, whitening)
 
 
 def _networks(

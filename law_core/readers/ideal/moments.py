@@ -16,7 +16,9 @@ from numpy.polynomial import legendre
 from scipy.special import softmax
 
 from law_core._support.arrays import Array, Floats, Indices
-from law_core.readers.ideal.simulator import Shadows, Simulator
+from law_core.model.noise import Form
+from law_core.model.priors import Circle
+from law_core.readers.ideal.simulator import Simulator
 
 MOST_X_POINTS, LEAST_X_POINTS, MOST_STATES = 32, 8, 128
 MOST_DIMENSIONS, MOST_CUBIC_DIMENSIONS = 192, 96
@@ -38,14 +40,15 @@ class Whitening:
     noise_variances: Floats
 
     @classmethod
-    def of(cls, shadows: Shadows, noise: float) -> "Whitening":
-        centre = shadows.clean.mean(axis=0)
-        _, singular, axes = np.linalg.svd(shadows.clean - centre, full_matrices=False)
-        variances = singular**2 / len(shadows.clean)
+    def of(cls, clean: Floats, noise: Form) -> "Whitening":
+        centre, (units, width) = clean.mean(axis=0), (noise, 1.0) if np.ndim(noise) else (1.0, float(noise))
+        _, singular, axes = np.linalg.svd((clean - centre) / units, full_matrices=False)
+        variances = singular**2 / len(clean)
         # With no noise, rounding takes its place.
-        floor = max(noise**2, 1e-12 * variances[0], 1e-300)
+        floor = max(width**2, 1e-12 * variances[0], 1e-300)
         kept = np.clip(np.sum(variances > IDLE_VARIANCE * floor), 1, MOST_DIMENSIONS)
-        return cls(centre, axes[:kept].T / np.sqrt(variances[:kept] + floor), floor / (variances[:kept] + floor))
+        observed = variances[:kept] + floor
+        return cls(centre, (axes[:kept] / units).T / np.sqrt(observed), floor / observed)
 
     @property
     def dimensions(self) -> int:
@@ -64,8 +67,7 @@ class StateGrid:
     def states(self) -> tuple[Floats, Indices]:
         substrate = self.simulator.substrate
         points = np.clip(MOST_STATES // substrate.class_count, LEAST_X_POINTS, MOST_X_POINTS) if substrate.x_c else 1
-        x = (2 * np.arange(points) + 1) / points - 1
-        return np.tile(x, substrate.class_count), np.arange(substrate.class_count).repeat(points)
+        return substrate.in_every_class((2 * np.arange(points) + 1) / points - 1)
 
     @cached_property
     def targets(self) -> Floats:
@@ -108,7 +110,7 @@ class GaussianReader:
         self.flops = 2 * frames.size
 
     def __call__(self, whitened: Array) -> Floats:
-        """The posterior mean of the targets, then of x²."""
+        """The posterior mean of the targets, then of the first one's square."""
         offsets = (whitened @ frame - centre for frame, centre in zip(self._frames, self._centres, strict=True))
         squares = np.column_stack([np.vecdot(offset, offset) for offset in offsets])
         targets = self._grid.targets
@@ -120,8 +122,10 @@ class CubicStatistics:
 
     def __init__(self, grid: StateGrid, work: float) -> None:
         substrate, size, (x, _) = grid.simulator.substrate, grid.whitening.dimensions, grid.states
-        of_x = legendre.legvander(x, 2)[:, 1:] if substrate.x_c else np.empty((len(x), 0))
-        functions = np.column_stack([of_x, grid.targets[:, 2:5]])
+        of_x, classes = (grid.targets[:, grid.simulator.columns[variable]] for variable in ("cont", "disc"))
+        if not isinstance(substrate.prior, Circle):
+            of_x = legendre.legvander(x, 2)[:, 1:].astype(float) if substrate.x_c else of_x[:, :0]
+        functions = np.column_stack([of_x, classes[:, 1:4]])
         rng, samples = grid.simulator.stream("cubic"), grid.affordable(work, 2 * size**3)
         pairs = int(np.clip(samples // (2 * SAMPLES_PER_BATCH), len(x), 8 * len(x)))
         rows = int(np.clip(samples // (2 * pairs), 16, SAMPLES_PER_BATCH))

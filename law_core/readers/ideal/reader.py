@@ -28,7 +28,7 @@ class IdealReader:
     seed: int
     # The ensemble size, where it is not the substrate's own.
     k: int | None = None
-    _readings: dict[tuple[float, int], Reading] = field(default_factory=dict, repr=False)
+    _readings: dict[tuple[float, int, int], Reading] = field(default_factory=dict, repr=False)
     _bounds: dict[tuple[Reading, Variable], Interval] = field(default_factory=dict, repr=False)
 
     @property
@@ -39,7 +39,7 @@ class IdealReader:
         return replace(self, k=k)
 
     def with_noise(self, noise: float) -> "IdealReader":
-        return IdealReader(replace(self.substrate, noise=noise), self.lambdas, self.effort, self.seed, self.k)
+        return IdealReader(self.substrate.with_noise(noise), self.lambdas, self.effort, self.seed, self.k)
 
     def compare(self, variable: Variable, lam: float, threshold: float, *, at_least: bool, shares: int = 1) -> Finding:
         """Test the best possible recovery of a variable against a threshold.
@@ -101,11 +101,14 @@ class IdealReader:
         return self.reading(lam).interval(variable, BRACKET_ALPHA, width, thorough=thorough)
 
     def reading(self, lam: float) -> Reading:
-        k = 1 if lam == 0 and self._is_alike_with_no_spread else self.k or self.substrate.k
-        if (lam, k) not in self._readings:
-            simulator = Simulator(self.substrate, lam, k, self.seed, self.effort.name)
-            self._readings[lam, k] = Reading(simulator, self.effort)
-        return self._readings[lam, k]
+        size = self.k or self.substrate.k
+        k = 1 if lam == 0 and self._is_alike_with_no_spread else size
+        # Sub-units that are alike still average their own noise away.
+        key = lam, k, k if self.substrate.unit_noise is None else size
+        if key not in self._readings:
+            simulator = Simulator(self.substrate, lam, k, self.seed, self.effort.name, size)
+            self._readings[key] = Reading(simulator, self.effort)
+        return self._readings[key]
 
     @cached_property
     def _is_alike_with_no_spread(self) -> bool:

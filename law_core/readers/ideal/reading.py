@@ -47,11 +47,10 @@ class Reading:
             if truth is None and high > threshold:
                 won, reached = bet(self._tools.trained(level), above=True)
                 truth, low = won or None, max(low, reached)
-            for tool in ("coupled", "chains")[bool(level) :] if self._simulator.substrate.noise else ():
-                if truth is None and low < threshold:
-                    blocks = self._tools.coupled if tool == "coupled" else self._tools.chains(level)
-                    won, reached = bet(blocks, above=False, in_waves=level >= LONG_LEVEL)
-                    truth, high = False if won else None, min(high, reached)
+            uppers = self._tools.upper_ends(level)
+            while truth is None and low < threshold and (blocks := next(uppers, None)):
+                won, reached = bet(blocks, above=False, in_waves=level >= LONG_LEVEL)
+                truth, high = False if won else None, min(high, reached)
         # These two are estimates and no bounds, so chance may put them the wrong way round.
         low, high = sorted((max(0.0, low), max(0.0, high)))
         estimate = {True: low, False: high, None: (low + high) / 2}[truth]

@@ -74,6 +74,13 @@ class Tools:
     def coupled(self) -> Blocks[Losses]:
         return Blocks(self.coupled_blocks(-1), partial(informed.coupled, self._simulator))
 
+    def upper_ends(self, level: int) -> Iterator[Blocks[Losses]]:
+        """The tools for the upper end that are new at this level. Each is set up only when it is reached."""
+        if self._simulator.has_upper_bound:
+            if not level:
+                yield self.coupled
+            yield self.chains(level)
+
     def coupled_blocks(self, level: int) -> int:
         return min(int(self._effort.levels[level] / informed.coupled_cost(self._simulator)), MOST_COUPLED_BLOCKS)
 
@@ -81,7 +88,7 @@ class Tools:
         # A block that was interrupted is read again, and must not then be weighed against itself.
         before = (self._latest.get(index - 1) or self._bank_shadows(index - 1)) if index else None
         self._latest = {index: self._bank_shadows(index)}
-        return read_block(self._simulator, self._latest[index], before)
+        return read_block(self._simulator, self._latest[index], before, index)
 
     def _bank_shadows(self, index: int) -> Shadows:
         return self._simulator.shadows(self.plan[index], "bank", index)
@@ -90,12 +97,14 @@ class Tools:
         return self._effort.levels[level] * (1 if level < LONG_LEVEL else LONG_TRAINING_SHARE)
 
     def _learn(self, level: int) -> Learnt:
-        before = self.learnt(level - 1) if level else None
+        before, work = self.learnt(level - 1) if level else None, self._training_work(level)
         with single_threaded():
-            # Drawn again and not kept, since most readings never come to this.
-            past = map(self._bank_shadows, range(FIRST_BLOCKS))
-            shadows = Shadows(*(np.concatenate(parts) for parts in zip(*past, strict=True)))
-            return learn(self._simulator, shadows, self._effort.regressions, self._training_work(level), before)
+            return learn(self._simulator, self._first_shadows, self._effort.regressions, work, before)
+
+    def _first_shadows(self) -> Shadows:
+        # Drawn again and not kept, since most readings never come to this.
+        past = map(self._bank_shadows, range(FIRST_BLOCKS))
+        return Shadows(*(np.concatenate(parts) for parts in zip(*past, strict=True)))
 
     def _score(self, level: int) -> Blocks[Losses]:
         simulator, learnt = self._simulator, self.learnt(level)

@@ -114,7 +114,7 @@ def test_bad_arguments_are_refused_by_name(fields, message):
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"subunit": lambda u: u.spread}, r"returned shape \(\d+,\)"),
+        ({"subunit": lambda u: u.spread[1:]}, r"returned shape \(\d+,\)"),
         ({"subunit": lambda u: ring(u).T}, "one row per sub-unit"),
         ({"subunit": lambda u: None}, "array of numbers"),
         ({"subunit": lambda u: np.log(u.spread + 3)[:, None]}, "NaN or infinite"),

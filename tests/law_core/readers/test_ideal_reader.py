@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -11,6 +12,7 @@ from law_core.readers.ideal import betting
 from law_core.readers.ideal.bank import posterior_means
 from law_core.readers.ideal.effort import CONFIRM, SCREEN
 from law_core.readers.ideal.reader import IdealReader
+from law_core.readers.ideal.readouts import gaussian_kernel
 from tests.support import known_answers as known
 from tests.support.known_answers import LAM
 
@@ -88,11 +90,14 @@ def test_a_far_majority_does_not_round_away_what_the_rest_shows():
     assert 0.3 < low <= 0.4 * known.cont_through_gaussian(0.05) <= high
 
 
+UNIT_KERNEL = partial(gaussian_kernel, width=1.0)
+
+
 def test_far_outliers_keep_their_own_label_in_the_upper_bound():
     rng = np.random.default_rng(0)
     clean = np.concatenate([rng.normal(size=50), 1e12 + 40 * np.arange(4)])[:, None]
     labels = rng.normal(size=(54, 1))
-    _, informed = posterior_means(clean, labels, clean + rng.normal(size=clean.shape), 1.0)
+    _, informed = posterior_means(clean, labels, clean + rng.normal(size=clean.shape), UNIT_KERNEL)
     np.testing.assert_allclose(informed[50:], labels[50:], atol=1e-5)
 
 
@@ -101,7 +106,7 @@ def test_posteriors_match_their_definition():
     clean, labels = rng.normal(size=(40, 3)), rng.normal(size=(40, 2))
     observed = clean + rng.normal(size=clean.shape)
     log_weights = -0.5 * np.square(observed[:, None] - clean).sum(axis=-1)
-    causal, informed = posterior_means(clean, labels, observed, 1.0)
+    causal, informed = posterior_means(clean, labels, observed, UNIT_KERNEL)
     np.testing.assert_allclose(informed, softmax(log_weights, axis=1) @ labels, atol=1e-5)
     # Rows are read five at a time, each from the rows before its five. The first five have none.
     is_later = np.arange(40) >= np.arange(40)[:, None] // 5 * 5
@@ -122,7 +127,7 @@ def test_with_no_noise_there_is_no_upper_bound_and_no_resistance():
 
 
 def test_bounds_that_cross_are_an_error(monkeypatch):
-    def swapped(clean, values, observed, noise):
+    def swapped(clean, values, observed, kernel_of):
         own = values[-len(observed) :]
         return own, np.broadcast_to(own.mean(axis=0), own.shape)
 

@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.special import ndtr, ndtri
 
 from benchmarks import wide_substrates as wide
-from law_core import Substrate
+from law_core import Circle, Substrate
 from law_core._support.parallel import running_with
 from law_core.readers.ideal import betting, informed
 from law_core.readers.ideal.chains import Chains
@@ -65,6 +65,10 @@ VARIANTS = {
     "basis": {"basis": [[1, 2], [0, 1], [1, 1]]},
     "another-k": {"k": 7},
     "long-shifts": {"subunit": lambda u: u.x_c[:, None] + 0.2 * u.draws, "noise": 0.01},
+    "a-prior": {"x_c": stats.gamma(3, scale=0.3)},
+    "a-circle": {"x_c": Circle(2)},
+    "a-covariance": {"noise": [0.1, 0.2, 0.3], "unit_noise": 0.2 + 0.1 * np.eye(3)},
+    "counts": {"subunit": lambda u: np.maximum(entangled(u), 0), "noise": 0, "unit_noise": "poisson"},
 }
 
 
@@ -72,10 +76,11 @@ VARIANTS = {
 def test_the_moves_keep_the_joint_law_of_state_and_shadow(changes):
     chains, rng = Chains(Simulator(replace(ENTANGLED, **changes), LAM, 4, 0, "test")), np.random.default_rng(0)
     state = chains._draw(8000, rng)
-    observed = rng.normal(state.parts.sum(axis=1))
+    readout = chains.simulator.readout
+    observed = readout.observe(state.parts.sum(axis=1), rng)
 
     def statistics():
-        misfit = np.square(observed - chains._evaluated(state).parts.sum(axis=1)).sum(axis=1)
+        misfit = readout.log_likelihood(observed, chains._evaluated(state).parts.sum(axis=1))
         latents = np.column_stack([state.x, state.classes, state.xi.mean(1), state.draws.mean(1), state.shared])
         return np.column_stack([misfit, latents, latents**2, latents[:, 1:] * latents[:, :1]])
 
@@ -148,19 +153,29 @@ def test_a_shadow_that_shows_only_the_size_of_x_c_shows_nothing_to_coupled_candi
     assert betting.recovery([informed.coupled(simulator(even), 0)["cont"]]) == pytest.approx(0, abs=1e-6)
 
 
+def guesses_in(dimensions):
+    if dimensions == 1:
+        return np.linspace(-1, 1, 2001)[:, None]
+    return (np.linspace(0, 1, 61)[:, None, None] * Circle().targets(np.linspace(-1, 1, 121))).reshape(-1, 2)
+
+
+@pytest.mark.parametrize("x_c", [(-1, 1), Circle()], ids=["line", "circle"])
 @pytest.mark.parametrize("threshold", [0.05, 0.5, 0.9])
-def test_an_informed_bet_never_gains_more_than_its_best_estimate_would(threshold):
+def test_an_informed_bet_never_gains_more_than_its_best_estimate_would(threshold, x_c):
     """The closed form against a direct search, on posteriors of every shape."""
     rng, stakes = np.random.default_rng(0), informed.STAKE_SHARE * betting.STAKES
+    own = simulator(Substrate("any", lambda u: u.spread, x_c))
+    guesses, shortfalls = guesses_in(own.substrate.prior.dimensions), []
     for _ in range(40):
         x = np.clip(rng.uniform(-1, 1) + rng.uniform(-1, 1, 6) * 10 ** rng.uniform(-2, 0.5), -1, 1)
-        chances = rng.dirichlet(np.full(6, 0.3))
-        posterior = (chances @ informed.summaries(np.column_stack([x, np.ones(6)])))[None]
-        losses = informed.InformedLosses(np.zeros(1), np.zeros(1), 4.0, 1.0, "cont", posterior)
-        for stake, growth in zip(stakes, losses.growth(threshold, above=False), strict=True):
-            guesses = np.linspace(-1, 1, 2001)[:, None]
-            least = (np.log1p(stake * ((x - guesses) ** 2 / (1 - threshold) - x**2)) @ chances).min()
-            assert np.expm1(growth) <= least + 1e-9
+        chances, targets = rng.dirichlet(np.full(6, 0.3)), own.targets(x, np.zeros(6, int))
+        posterior, z = (chances @ informed.summaries(own, targets))[None], targets[:, :-1]
+        losses = informed.informed_losses(own, targets[:1], posterior)["cont"]
+        returns = np.square(z - guesses[:, None]).sum(axis=-1) / (1 - threshold) - np.square(z).sum(axis=-1)
+        least = [(np.log1p(stake * returns) @ chances).min() for stake in stakes]
+        shortfalls.append(least - np.expm1(losses.growth(threshold, above=False)))
+    assert np.min(shortfalls) >= -1e-9
+    assert np.median(shortfalls) < 1e-3
 
 
 @pytest.mark.parametrize(
