@@ -1,4 +1,4 @@
-"""A spec in a sentence, in a formula and as Python."""
+"""A subject in a sentence, in a formula and as Python."""
 
 import re
 
@@ -6,6 +6,7 @@ from adversarial_substrates.grammar.carriers import CARRIERS
 from adversarial_substrates.grammar.formulas import INDEXED, parse, show
 from adversarial_substrates.grammar.mixing import MIXINGS
 from adversarial_substrates.grammar.spreads import ACTIONS
+from adversarial_substrates.member import Member, Subject
 from adversarial_substrates.spec import Channel, Spec
 from law_core.claims.claim import VARIABLE_NAMES
 
@@ -13,7 +14,25 @@ from law_core.claims.claim import VARIABLE_NAMES
 NEUTRAL = r"(?<![\d.])(1·|1(?=λ)|0 \+ )|/1(?![\d.])"
 
 
-def sentence(spec: Spec) -> str:
+def sentence(subject: Subject) -> str:
+    if isinstance(subject, Spec):
+        return _sentence(subject)
+    return f"{subject.family}, with {_arguments(subject)}." if subject.parameters else f"{subject.family}."
+
+
+def formula(subject: Subject) -> str:
+    return _formula(subject) if isinstance(subject, Spec) else f"{subject.family}({_arguments(subject)})"
+
+
+def code(subject: Subject) -> str:
+    return _code(subject) if isinstance(subject, Spec) else f"YOUR_FAMILY.member({_arguments(subject)})"
+
+
+def _arguments(member: Member) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in member.parameters.items())
+
+
+def _sentence(spec: Spec) -> str:
     names = {"cont": "x_c", "disc": f"x_d ({spec.classes} classes)"}
     parts = [
         f"{names[variable]} is {CARRIERS[channel.carrier].words} and the spread {ACTIONS[channel.spread].words}"
@@ -33,7 +52,7 @@ def sentence(spec: Spec) -> str:
     return "; ".join([*parts, f"K = {spec.k} from a {population} population, with noise {spec.noise:g}."])
 
 
-def formula(spec: Spec) -> str:
+def _formula(spec: Spec) -> str:
     """One sub-unit. A complex field gives its real and imaginary parts as features."""
     fields = [_field(VARIABLE_NAMES[variable], channel) for variable, channel in spec.carried.items()]
     if len(fields) == 2:
@@ -52,11 +71,11 @@ def _program(spec: Spec) -> str:
     return f"{formulas} for j = 1…{spec.points}" if spec.names & {*INDEXED} else formulas
 
 
-def code(part: Spec | Channel) -> str:
+def _code(part: Spec | Channel) -> str:
     """The call that makes it, without the defaults."""
     given = {name: getattr(part, name) for name in part.model_dump(exclude_defaults=True)}
     arguments = (
-        f"{name}={code(value) if isinstance(value, Channel) else repr(value)}" for name, value in given.items()
+        f"{name}={_code(value) if isinstance(value, Channel) else repr(value)}" for name, value in given.items()
     )
     return f"{type(part).__name__}({', '.join(arguments)})"
 

@@ -12,7 +12,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from filelock import FileLock
 from pydantic import Field, model_validator
 
-from adversarial_substrates.spec import Spec
+from adversarial_substrates.member import Subject
 from law_core._support.documents import Document, Model
 from law_core._support.errors import InvalidInput
 from law_core.claims.claim import ID_PATTERN
@@ -66,7 +66,7 @@ class Ledger:
     def open(cls, path: Path) -> "Ledger":
         content = LedgerFile.load(path)
         is_whole = content.standalone or path.resolve() == PACKAGED.resolve()
-        return cls(path, content, None if is_whole else cls.open(PACKAGED))
+        return cls(path, content, None if is_whole else packaged_ledger())
 
     @classmethod
     def find(cls, start: Path, chosen: Path | None = None) -> "Ledger":
@@ -114,13 +114,17 @@ class Ledger:
         return next(filter(None, reasons), None)
 
 
+def packaged_ledger() -> Ledger:
+    return Ledger.open(PACKAGED)
+
+
 def project_root(start: Path) -> Path:
     """Looks upwards as pytest does, so that a command run in a subfolder uses the ledger that the gate reads."""
     folders = (start, *start.resolve().parents)
     return next((folder for folder in folders if any((folder / mark).exists() for mark in ROOT_MARKS)), start)
 
 
-def bank(path: Path, claim_id: str, spec: Spec) -> Path:
+def bank(path: Path, claim_id: str, spec: Subject) -> Path:
     """Record a confirmed counterexample, and return its spec file."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

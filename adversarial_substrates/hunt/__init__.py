@@ -16,7 +16,7 @@ from adversarial_substrates.hunt.folder import (
     open_unfinished,
 )
 from adversarial_substrates.hunt.jobs import SearchProblem
-from adversarial_substrates.hunt.results import CONFIDENCE, FAILURES, LogRow, Tally, distinct, rate_bound
+from adversarial_substrates.hunt.results import CONFIDENCE, FAILURES, LogRow, Tally, distinct
 from adversarial_substrates.hunt.workers import dask_pool, local_pool
 
 __all__ = [
@@ -39,5 +39,4 @@ __all__ = [
     "local_pool",
     "open_folder",
     "open_unfinished",
-    "rate_bound",
 ]

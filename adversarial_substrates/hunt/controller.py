@@ -16,9 +16,9 @@ import cloudpickle
 
 from adversarial_substrates.hunt.folder import Folder
 from adversarial_substrates.hunt.jobs import EPISODE_LENGTH, FollowUp, Job, Screening, SearchProblem, current_attempt
-from adversarial_substrates.hunt.results import FAILURES, LogRow, Mechanism, Tally, closeness
+from adversarial_substrates.hunt.results import FAILURES, LogRow, Mechanism, Tally, ThoroughSample, closeness
 from adversarial_substrates.hunt.workers import Request, WorkerPool
-from adversarial_substrates.spec import Spec
+from adversarial_substrates.member import Subject, family_of
 from law_core._support.errors import InvalidInput
 
 # With this many candidates waiting, more screening would only lengthen the queue.
@@ -38,15 +38,15 @@ class ClaimState:
     """The hunt of one claim: what its rows so far add up to, and which job they call for next."""
 
     def __init__(self, budget: int | None) -> None:
-        self.tally = Tally()
+        self.tally, self.sample = Tally(), ThoroughSample()
         self.mechanisms: list[Mechanism] = []
         # A find that is confirmed and still to be shrunk.
         self.unshrunk: LogRow | None = None
         self.candidates: dict[tuple[int, int], LogRow] = {}
         # Candidates whose confirmation crashed or hung, and the finds of other code. Any may be a counterexample.
-        self.unresolved: dict[Spec, LogRow] = {}
+        self.unresolved: dict[Subject, LogRow] = {}
         # Those that this run has still to recheck.
-        self._due: list[Spec] = []
+        self._due: list[Subject] = []
         # The episodes that a worker has now, and FOLLOW_UP.
         self.busy: set[int] = set()
         self._budget = budget
@@ -64,7 +64,7 @@ class ClaimState:
     def inherit(self, row: LogRow) -> None:
         """Take a row that other code judged. It counts for nothing, but may name a substrate worth a recheck."""
         if row.is_find or (row.outcome in FAILURES and not row.is_screen):
-            self.unresolved[row.spec] = row
+            self.unresolved[row.subject] = row
 
     def recheck_unresolved(self) -> None:
         """Give each one more confirmation. Shrunk finds go first, since each explains the one it came from."""
@@ -82,13 +82,14 @@ class ClaimState:
 
     def take(self, row: LogRow) -> None:
         """Raises ValueError for a row that cannot follow those before it."""
+        self.sample.add(row)
         if row.is_screen:
             self._take_screen(row)
         elif row.stage == "confirm" and row.place in self.candidates and not self.unshrunk:
             self._take_confirmation(row, self.candidates.pop(row.place))
         elif row.stage == "recheck" and not self.unshrunk:
-            self._due = [spec for spec in self._due if spec != row.spec]
-            self._take_confirmation(row, self.unresolved.pop(row.spec, row))
+            self._due = [spec for spec in self._due if spec != row.subject]
+            self._take_confirmation(row, self.unresolved.pop(row.subject, row))
         elif row.stage == "shrink" and self.unshrunk:
             self._add_mechanism(Mechanism(row if row.is_find else self.unshrunk))
         else:
@@ -100,7 +101,7 @@ class ClaimState:
             self.unshrunk = row
         # A find that a recheck cannot decide has not been shown to be wrong.
         elif row.outcome in FAILURES or (row.outcome == "undecided" and candidate.is_find):
-            self.unresolved[row.spec] = candidate
+            self.unresolved[row.subject] = candidate
 
     def _add_mechanism(self, mechanism: Mechanism) -> None:
         self.mechanisms.append(mechanism)
@@ -125,20 +126,23 @@ class ClaimState:
             closeness(row) < closeness(seen) for seen in attempt if seen.looks_violated
         )
         history.append(row)
-        if row.outcome == "violated" or is_record:
+        if row.outcome == "violated" or is_record or row.place in self.sample.looked_at:
             self._queue(row)
         if len(history) == EPISODE_LENGTH:
             del self._open[row.episode]
             # A fruitless attempt's best still gets the thorough look, whose readers are stronger.
             suspects = [seen for seen in (*attempt, row) if seen.in_scope and seen.outcome != "holds"]
             if suspects and not any(seen.looks_violated for seen in suspects):
-                self._queue(min(suspects, key=closeness))
+                closest = min(suspects, key=closeness)
+                if closest.place not in self.sample.looked_at:
+                    self._queue(closest)
 
     def _queue(self, row: LogRow) -> None:
         known = (mechanism for mechanism in self.mechanisms if row.outcome == "violated" and mechanism.explains(row))
         if mechanism := next(known, None):
             mechanism.alike += 1
-        else:
+        # How often a broken claim is undecided no longer matters.
+        elif not (self.mechanisms and row.place in self.sample.looked_at and not row.looks_violated):
             self.candidates[row.place] = row
 
     def _next_follow_up(self, closing: bool) -> FollowUp | None:
@@ -202,7 +206,8 @@ class HuntController:
         self._timeout = timeout
         self._pickled = {problem.claim.id: _pickled(problem) for problem in problems}
         folder.replay(self._take)
-        for state in self.states.values():
+        for claim_id, state in self.states.items():
+            _require_same_family(self.problems[claim_id], state, folder)
             state.recheck_unresolved()
 
     @property
@@ -263,6 +268,17 @@ class HuntController:
         else:
             self.states[row.claim].inherit(row)
             self.outdated += row.is_screen
+
+
+def _require_same_family(problem: SearchProblem, state: ClaimState, folder: Folder) -> None:
+    """A find from elsewhere could be neither confirmed again nor passed over in silence."""
+    for subject, row in state.unresolved.items():
+        if (family := family_of(subject)) != problem.family:
+            kind = "a spec" if family is None else f"a member of the family {family!r}"
+            raise InvalidInput(
+                f"{folder.path} holds {kind} that may break {row.claim}. "
+                "Give the --strategy that found it, or choose a new --out."
+            )
 
 
 def _pickled(problem: SearchProblem) -> bytes:

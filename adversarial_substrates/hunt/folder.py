@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from pydantic import Field, ValidationError
 
 from adversarial_substrates.hunt.results import LogRow
+from adversarial_substrates.search.undecided import OPEN_CASES
 from law_core._support import limits
 from law_core._support.documents import Document
 from law_core._support.errors import InvalidInput
@@ -84,7 +85,7 @@ class Folder:
         """A find's own file is written first and synced, so that it outlives whatever happens to the log."""
         for row in rows:
             self._keep_find(row)
-        unwritten = "".join(row.model_dump_json() + "\n" for row in rows).encode()
+        unwritten = "".join(row.model_dump_json(by_alias=True) + "\n" for row in rows).encode()
         size = os.fstat(self._log.fileno()).st_size
         try:
             while unwritten:
@@ -95,15 +96,16 @@ class Folder:
             raise InvalidInput(f"cannot write {self.path / LOG}: {error.strerror or error}") from error
 
     def spec_file(self, row: LogRow, subfolder: str | None = None) -> Path:
-        return self.path / (subfolder or FIND_FOLDERS[row.stage]) / row.claim / f"{row.spec.name}.json"
+        subfolder = subfolder or (OPEN_CASES if row.is_open_case else FIND_FOLDERS[row.stage])
+        return self.path / subfolder / row.claim / f"{row.subject.name}.json"
 
     def _keep_find(self, row: LogRow) -> None:
         if row.is_find and not self.spec_file(row).exists():
             try:
-                row.spec.save(self.spec_file(row))
+                row.subject.save(self.spec_file(row))
             except InvalidInput as error:
                 # With nowhere to save it, the find lives on in the message.
-                raise InvalidInput(f"{error}. It breaks {row.claim}: {row.spec.model_dump_json()}") from error
+                raise InvalidInput(f"{error}. It breaks {row.claim}: {row.subject.model_dump_json()}") from error
 
 
 @contextmanager

@@ -12,19 +12,18 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from hypothesis.strategies import SearchStrategy
 
 import adversarial_substrates
 import law_core
-from adversarial_substrates.build import build
+from adversarial_substrates.hunt.family_guide import FamilyGuide
 from adversarial_substrates.hunt.guide import SearchSpace, suggest
 from adversarial_substrates.hunt.results import HuntStage, LogRow
-from adversarial_substrates.search.sampling import independent_draws
-from adversarial_substrates.search.shrinking import shrink
+from adversarial_substrates.member import Subject
+from adversarial_substrates.search.sources import Members, Searchable, Source, source_of
 from adversarial_substrates.search.strategies import specs_for
-from adversarial_substrates.spec import Spec
 from law_core._support.errors import NotFinite
 from law_core._support.store import digest
 from law_core._support.streams import seed_from, spawned
@@ -41,6 +40,8 @@ SURVEY_DRAWS = 384
 
 # How many times a screen's time limit each stage gets.
 TIMEOUT_FACTORS: dict[HuntStage, int] = {"unguided": 1, "guided": 1, "confirm": 10, "recheck": 10, "shrink": 30}
+
+STRAYED = "it breaks the claim, but the strategy has changed since it was drawn, and it may be outside the family now"
 
 UNGUIDED = 16
 EPISODE_LENGTH = 160
@@ -71,10 +72,12 @@ class SearchProblem:
     # Limits the default strategy only.
     most_k: int
     # Strategies do not pickle, so each worker makes its own.
-    make_strategy: Callable[[], SearchStrategy[Spec]] | None = None
+    make_strategy: Callable[[], Searchable] | None = None
     # Digests of the files that state the claim and the strategy, and of the code that judges.
     own_code: str = ""
     package: str = field(default_factory=package_digest)
+    # The name of the strategy, if it is a user's family.
+    family: str | None = None
 
     @cached_property
     def code(self) -> str:
@@ -88,13 +91,27 @@ class SearchProblem:
         return Protocol(seed=seed_from(self.stream("protocol", *purpose)))
 
     @cached_property
-    def draw(self) -> Callable[[np.random.Generator], Spec]:
-        return independent_draws(self.make_strategy() if self.make_strategy else specs_for(self.claim, self.most_k))
+    def source(self) -> Source[Any]:
+        return source_of(self.make_strategy() if self.make_strategy else specs_for(self.claim, self.most_k))
+
+    def draw(self, rng: np.random.Generator) -> Any:
+        return self.source.draw(rng)
+
+    def _survey(self) -> list[Any]:
+        rng = self.stream("survey")
+        return [self.draw(rng) for _ in range(SURVEY_DRAWS)]
 
     @cached_property
     def space(self) -> SearchSpace:
-        rng = self.stream("survey")
-        return SearchSpace([self.draw(rng) for _ in range(SURVEY_DRAWS)])
+        return SearchSpace(self._survey())
+
+    @cached_property
+    def guide(self) -> Callable[[Sequence[LogRow], np.random.Generator, int], Sequence[Subject]]:
+        """From an attempt's rows and the number of its episode to the next subjects to screen."""
+        if isinstance(self.source, Members):
+            within = FamilyGuide(self.source, self._survey())
+            return lambda history, rng, episode: within.suggest(history, rng, STRIDE)
+        return lambda history, rng, episode: suggest(self.space, history, rng, STRIDE, formulas=episode % 2 == 1)
 
 
 @dataclass(frozen=True)
@@ -131,7 +148,7 @@ def current_attempt(history: Sequence[LogRow]) -> Sequence[LogRow]:
 
 def steps(problem: SearchProblem, episode: int, history: list[LogRow]) -> Iterator[LogRow]:
     """The rows to screen next. The caller appends each one to `history` once it is judged."""
-    suggested: dict[int, Spec] = {}
+    suggested: dict[int, Subject] = {}
     while (step := len(history)) < EPISODE_LENGTH:
         begun = step - len(current_attempt(history))
         stage: HuntStage = "unguided" if step - begun < UNGUIDED else "guided"
@@ -140,7 +157,7 @@ def steps(problem: SearchProblem, episode: int, history: list[LogRow]) -> Iterat
         elif step not in suggested:
             fitted = step - (step - begun - UNGUIDED) % STRIDE
             rng = problem.stream("guide", episode, fitted)
-            best = suggest(problem.space, history[begun:fitted], rng, STRIDE, formulas=episode % 2 == 1)
+            best = problem.guide(history[begun:fitted], rng, episode)
             suggested = dict(enumerate(best, start=fitted))
         # A narrow strategy may leave the guide nothing new to suggest.
         spec = suggested.get(step) or problem.draw(problem.stream("draw", episode, step))
@@ -151,7 +168,8 @@ def work(problem: SearchProblem, job: Job, announce: Callable[[LogRow], None] = 
     """`announce` is told of each row before it is judged, so that a crash or a hang can be traced to it."""
     if isinstance(job, FollowUp):
         row = job.row
-        announce(pending := LogRow(claim=row.claim, episode=row.episode, step=row.step, stage=job.stage, spec=row.spec))
+        pending = LogRow(claim=row.claim, episode=row.episode, step=row.step, stage=job.stage, spec=row.subject)
+        announce(pending)
         yield judge(problem, pending, row)
         return
     history, start = list(job.history), time.monotonic()
@@ -165,22 +183,24 @@ def work(problem: SearchProblem, job: Job, announce: Callable[[LogRow], None] = 
 
 def judge(problem: SearchProblem, pending: LogRow, earlier: LogRow | None = None) -> LogRow:
     """Fill in a row. A shrink starts from the `earlier` one, its confirmation."""
-    claim, spec, start = problem.claim, pending.spec, time.perf_counter()
+    claim, source, subject, start = problem.claim, problem.source, pending.subject, time.perf_counter()
     try:
         if pending.is_screen:
-            judgement = screen(claim, build(spec), problem.protocol(pending.episode))
+            judgement = screen(claim, source.build(subject), problem.protocol(pending.episode))
         elif pending.stage in ("confirm", "recheck"):
-            judgement = confirm(claim, build(spec), problem.protocol("confirm", *pending.place))
+            judgement = confirm(claim, source.build(subject), problem.protocol("confirm", *pending.place))
+            if judgement.outcome == "violated" and not source.still_draws(subject):
+                judgement = Judgement(Finding(None, 0.0, STRAYED))
         else:
             assert earlier
             # Of a confirmation the shrinker needs only the margins.
             confirmed = Judgement(
                 Finding(True, earlier.premise_margin or 0, ""), Finding(False, earlier.conclusion_margin or 0, "")
             )
-            spec, judgement = shrink(claim, spec, confirmed, problem.protocol("shrink", *pending.place))
+            subject, judgement = source.shrink(claim, subject, confirmed, problem.protocol("shrink", *pending.place))
             if judgement is confirmed:
                 return earlier.model_copy(update={"stage": "shrink", "seconds": round(time.perf_counter() - start, 4)})
-        return pending.model_copy(update={"spec": spec}).judged(judgement, time.perf_counter() - start)
+        return pending.model_copy(update={"subject": subject}).judged(judgement, time.perf_counter() - start)
     except (Exception, SystemExit) as error:
         why = f"{type(error).__name__}: {error}"
         return pending.ended("nan" if isinstance(error, NotFinite) else "crashed", why, time.perf_counter() - start)

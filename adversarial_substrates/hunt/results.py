@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from pydantic import Field
-from scipy.special import betaincinv
 
 from adversarial_substrates.grammar.carriers import CARRIERS
 from adversarial_substrates.grammar.formulas import OWN_DRAWS, SHARED_DRAWS
 from adversarial_substrates.grammar.spreads import ACTIONS
+from adversarial_substrates.member import EitherSubject, Member, Subject
 from adversarial_substrates.search.bounded import LEAST_IN_SCOPE
 from adversarial_substrates.spec import Spec
 from law_core._support.documents import Model
@@ -34,6 +34,8 @@ MOST_SECONDS = 1e10
 
 CONFIDENCE = 0.95
 CLOSEST_CALLS = 3
+# Thorough looks for the undecided share. The first episode has enough to show by itself that the share is too large.
+FIRST_LOOKS, LATER_LOOKS = 4, 1
 NOTABLE_NAMES = {"a sub-unit's own draw": (*OWN_DRAWS, "draw_j"), "a shared draw": SHARED_DRAWS}
 
 
@@ -57,7 +59,19 @@ class LogRow(Model):
     seconds: float = Field(default=0.0, ge=0, le=MOST_SECONDS)
     # The hunt's own clock, which stands still between runs.
     elapsed: float = Field(default=0.0, ge=0, le=MOST_SECONDS)
-    spec: Spec
+    subject: EitherSubject = Field(alias="spec")
+
+    @property
+    def spec(self) -> Spec:
+        """The subject, for code that is given only a hunt of specs."""
+        assert isinstance(self.subject, Spec)
+        return self.subject
+
+    @property
+    def member(self) -> Member:
+        """The subject, for code that is given only the hunt of a family."""
+        assert isinstance(self.subject, Member)
+        return self.subject
 
     @property
     def place(self) -> tuple[int, int]:
@@ -70,6 +84,10 @@ class LogRow(Model):
     @property
     def is_find(self) -> bool:
         return self.outcome == "violated" and not self.is_screen
+
+    @property
+    def is_open_case(self) -> bool:
+        return self.outcome == "undecided" and not self.is_screen
 
     @property
     def in_scope(self) -> bool:
@@ -110,8 +128,14 @@ def _far_end(finding: Finding) -> float:
 
 
 def traits(row: LogRow, *, with_carriers: bool = False) -> tuple[str, ...]:
+    subject = row.subject
+    # Nothing says which of a user's parameters make a different mechanism.
+    own = _traits(subject, with_carriers) if isinstance(subject, Spec) else [f"a member of {subject.family}"]
+    return (*own, *(f"it shows in {score}" for score in row.fails_on))
+
+
+def _traits(spec: Spec, with_carriers: bool) -> list[str]:
     """Most carriers break a claim alike under one spread, so they count only where there is no spread."""
-    spec = row.spec
     channels = {VARIABLE_NAMES[variable]: channel for variable, channel in spec.carried.items()}
     found = [
         f"{name}'s spread {ACTIONS[channel.spread].words}"
@@ -127,7 +151,7 @@ def traits(row: LogRow, *, with_carriers: bool = False) -> tuple[str, ...]:
         found.append("the population is not Gaussian")
     if len(channels) == 2 and spec.channels != "separate":
         found.append("x_c and x_d share features")
-    return (*found, *(f"it shows in {score}" for score in row.fails_on))
+    return found
 
 
 @dataclass
@@ -156,11 +180,6 @@ def distinct(mechanisms: Sequence[Mechanism]) -> list[Mechanism]:
     return kept
 
 
-def rate_bound(hits: int, draws: int) -> float:
-    """The one-sided Clopper–Pearson upper bound on a rate."""
-    return 1.0 if hits >= draws else float(betaincinv(hits + 1, draws - hits, CONFIDENCE))
-
-
 def closeness(row: LogRow) -> tuple[float, int, int, str]:
     return row.conclusion_margin or 0.0, *row.place, row.stage
 
@@ -177,7 +196,9 @@ class Tally:
     failures: Counter[str] = field(default_factory=Counter)
     first_failure: LogRow | None = None
     # Distinct substrates on which the claim was shown to hold, up to as many as it needs to stand.
-    held: set[Spec] = field(default_factory=set)
+    held: set[Subject] = field(default_factory=set)
+    # Those that a thorough look left undecided.
+    open_cases: dict[Subject, LogRow] = field(default_factory=dict)
     # A guided search piles up near-copies, so only the closest call of each kind is kept.
     _closest: dict[tuple[str, ...], LogRow] = field(default_factory=dict)
 
@@ -191,7 +212,9 @@ class Tally:
         if row.stage == "unguided":
             self.unguided[row.outcome] += 1
         if row.outcome == "holds" and len(self.held) < LEAST_IN_SCOPE:
-            self.held.add(row.spec)
+            self.held.add(row.subject)
+        if row.is_open_case:
+            self.open_cases[row.subject] = row
         if row.outcome in FAILURES:
             self.failures[row.outcome] += 1
             self.first_failure = min(self.first_failure or row, row, key=closeness)
@@ -202,3 +225,29 @@ class Tally:
     @property
     def closest_calls(self) -> list[LogRow]:
         return sorted(self._closest.values(), key=closeness)[:CLOSEST_CALLS]
+
+
+@dataclass
+class ThoroughSample:
+    """The unguided draws in scope from which the share of undecided substrates is estimated.
+
+    Each that the screen does not show to hold gets the thorough look. That is dear, so an episode adds draws only until
+    it has asked for its few looks. Stopping so favours no outcome, since the next episode's draws are just like these.
+    """
+
+    in_scope: int = 0
+    undecided: int = 0
+    _looks: Counter[int] = field(default_factory=Counter)
+    looked_at: set[tuple[int, int]] = field(default_factory=set)
+
+    def add(self, row: LogRow) -> None:
+        most_looks = LATER_LOOKS if row.episode else FIRST_LOOKS
+        if row.stage == "unguided" and row.in_scope and self._looks[row.episode] < most_looks:
+            if row.outcome == "holds":
+                self.in_scope += 1
+            else:
+                self._looks[row.episode] += 1
+                self.looked_at.add(row.place)
+        elif row.stage == "confirm" and row.place in self.looked_at:
+            self.in_scope += row.outcome in ("holds", "violated", "undecided")
+            self.undecided += row.outcome == "undecided"

@@ -1,7 +1,7 @@
-"""Drawing specs from a Hypothesis strategy, in ways that no profile or environment can change."""
+"""Drawing from a Hypothesis strategy, in ways that no profile or environment can change."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from hypothesis import HealthCheck, Phase, given, settings
@@ -13,6 +13,14 @@ from law_core._support.errors import InvalidInput
 # A spec of the default grammar uses a few dozen bytes; Hypothesis stops reading at 8,192.
 BYTES_PER_DRAW = 4096
 MOST_REJECTIONS = 2000
+
+Drawn = TypeVar("Drawn")
+
+
+class Reading(NamedTuple):
+    value: object
+    # The bytes that the strategy read, which give the same value again.
+    used: bytes
 
 
 def search_settings(examples: int) -> settings:
@@ -32,33 +40,45 @@ def search_settings(examples: int) -> settings:
 
 def require_spec(drawn: object) -> Spec:
     if not isinstance(drawn, Spec):
-        raise InvalidInput(f"the strategy drew a {type(drawn).__name__}. Give a strategy of Spec objects.")
+        raise InvalidInput(
+            f"the strategy drew a {type(drawn).__name__}. Give a strategy of Spec objects or, for substrates of your "
+            "own, an adversarial_substrates.family.Family."
+        )
     return drawn
 
 
-def independent_draws(strategy: SearchStrategy[Spec]) -> Callable[[np.random.Generator], Spec]:
-    """A function that draws one spec from a random stream, and from nothing else.
-
-    A Hypothesis run mutates its earlier examples and mixes in constants from whichever modules are imported. That would
-    spoil a confidence bound and differ between workers, so the strategy is fed random bytes as a fuzzer would.
-    """
+def byte_reader(strategy: SearchStrategy[Any]) -> Callable[[bytes], Reading | None]:
+    """A function that feeds the strategy some bytes, as a fuzzer would. It gives None if they are rejected."""
     drawn: list[object] = []
 
     @given(strategy)
-    def collect(spec: Spec) -> None:
-        drawn.append(spec)
+    def collect(value: object) -> None:
+        drawn.append(value)
 
     test: Any = search_settings(1)(collect)
-    feed = test.hypothesis.fuzz_one_input
 
-    def draw_one(rng: np.random.Generator) -> Spec:
-        for _ in range(MOST_REJECTIONS):
-            try:
-                feed(rng.bytes(BYTES_PER_DRAW))
-            except Exception as error:
-                raise InvalidInput(f"the strategy raised {type(error).__name__}: {error}") from error
-            if drawn:
-                return require_spec(drawn.pop())
-        raise InvalidInput(f"the strategy rejected {MOST_REJECTIONS:,} draws in a row. Loosen its filters.")
+    def read(data: bytes) -> Reading | None:
+        try:
+            used = test.hypothesis.fuzz_one_input(data)
+        except Exception as error:
+            raise InvalidInput(f"the strategy raised {type(error).__name__}: {error}") from error
+        return Reading(drawn.pop(), used) if drawn else None
 
-    return draw_one
+    return read
+
+
+def first_accepted(read: Callable[[bytes], Drawn | None], rng: np.random.Generator) -> Drawn:
+    """One draw that depends on a random stream, and on nothing else.
+
+    A Hypothesis run mutates its earlier examples and mixes in constants from whichever modules are imported. That would
+    spoil a confidence bound and differ between workers, so the strategy is fed random bytes.
+    """
+    for _ in range(MOST_REJECTIONS):
+        if (drawn := read(rng.bytes(BYTES_PER_DRAW))) is not None:
+            return drawn
+    raise InvalidInput(f"the strategy rejected {MOST_REJECTIONS:,} draws in a row. Loosen its filters.")
+
+
+def independent_draws(strategy: SearchStrategy[Spec]) -> Callable[[np.random.Generator], Spec]:
+    read = byte_reader(strategy)
+    return lambda rng: require_spec(first_accepted(read, rng).value)

@@ -3,9 +3,10 @@
 Hypothesis's own shrinker drifts to the threshold, where noise decides, and may take minutes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -17,32 +18,12 @@ from law_core._support.store import Store
 from law_core.claims import Claim, Judgement
 from law_core.claims.claim import confirm, screen
 from law_core.model.protocol import FROZEN, Protocol
+from law_core.model.substrate import Substrate
 
 # The most that a gate at 0.95 can be beaten by is 0.05, so a clear margin has to be less than that.
 CLEAR_MARGIN = 0.04
 
-
-def shrink(
-    claim: Claim, spec: Spec, judgement: Judgement, protocol: Protocol = FROZEN, fits: Store | None = None
-) -> tuple[Spec, Judgement]:
-    """The simplest spec within reach that is still confirmed. `judgement` is the confirmation of `spec`."""
-    needed = max(-CLEAR_MARGIN, judgement.margin)
-    trail, tried = [spec], {spec}
-
-    def still_breaks(candidate: Spec) -> bool:
-        tried.add(candidate)
-        with suppress(InvalidInput):
-            screened = screen(claim, build(candidate), protocol, fits)
-            return screened.outcome == "violated" and screened.margin <= needed
-        return False
-
-    while simpler := next((s for s in simplifications(trail[-1]) if s not in tried and still_breaks(s)), None):
-        trail.append(simpler)
-    for candidate in trail[:0:-1]:
-        confirmed = confirm(claim, build(candidate), protocol, fits)
-        if confirmed.outcome == "violated":
-            return candidate, confirmed
-    return spec, judgement
+Shrunk = TypeVar("Shrunk")
 
 
 def simplifications(spec: Spec) -> Iterator[Spec]:
@@ -91,3 +72,38 @@ def _simpler(value: Any, default: Any) -> list[Any]:
     if isinstance(value, float):
         return [default, float(f"{value:.1g}"), float(f"{value:.2g}")]
     return [default]
+
+
+def shrink(
+    claim: Claim,
+    subject: Shrunk,
+    judgement: Judgement,
+    protocol: Protocol = FROZEN,
+    fits: Store | None = None,
+    *,
+    simpler: Callable[[Any], Iterator[Any]] = simplifications,
+    build: Callable[[Any], Substrate] = build,
+    most_screens: int | None = None,
+) -> tuple[Shrunk, Judgement]:
+    """The simplest subject within reach that is still confirmed. `judgement` is the confirmation of `subject`."""
+    needed = max(-CLEAR_MARGIN, judgement.margin)
+    trail, tried = [subject], {subject}
+
+    def still_breaks(candidate: Shrunk) -> bool:
+        tried.add(candidate)
+        with suppress(InvalidInput):
+            screened = screen(claim, build(candidate), protocol, fits)
+            return screened.outcome == "violated" and screened.margin <= needed
+        return False
+
+    def next_step() -> Shrunk | None:
+        untried = (candidate for candidate in simpler(trail[-1]) if candidate not in tried)
+        return next(filter(still_breaks, islice(untried, most_screens and most_screens + 1 - len(tried))), None)
+
+    while step := next_step():
+        trail.append(step)
+    for candidate in trail[:0:-1]:
+        confirmed = confirm(claim, build(candidate), protocol, fits)
+        if confirmed.outcome == "violated":
+            return candidate, confirmed
+    return subject, judgement

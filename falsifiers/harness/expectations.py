@@ -6,10 +6,9 @@ no answer, and never a finding.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
-from adversarial_substrates.ledger import PACKAGED, Ledger
+from adversarial_substrates.ledger import Ledger, packaged_ledger
 from law_core._support.documents import Model
 from law_core.catalogue import BUILT_IN
 from law_core.checks.checklist import Check
@@ -87,11 +86,6 @@ def _is_as_published(check: Check) -> bool:
 def _is_published_violation(check: Check) -> bool:
     """Asks the packaged ledger alone, since a project's own entries were never published."""
     return _is_as_published(check) and packaged_ledger().known_failure(check.subject, check.key) is not None
-
-
-@cache
-def packaged_ledger() -> Ledger:
-    return Ledger.open(PACKAGED)
 
 
 def result_of(record: Record, expected: Expectation | None) -> RecordWithStatus:

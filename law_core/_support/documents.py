@@ -53,16 +53,7 @@ class Document(Model):
         False
         """
         where = f"{cls.kind_of_file} {path}"
-        try:
-            # A pipe or a device has no size to ask for.
-            with Path(path).open("rb") as stream:
-                content = stream.read(limits.MAX_DOCUMENT_BYTES + 1)
-            if len(content) > limits.MAX_DOCUMENT_BYTES:
-                raise InvalidInput(f"it is over the limit of {limits.MAX_DOCUMENT_BYTES:,} bytes")
-            data = json.loads(content)
-        except (OSError, ValueError, RecursionError) as error:
-            raise InvalidInput(f"cannot read the {where}: {error}") from error
-        return cls.parse(data, where)
+        return cls.parse(read_json(Path(path), where), where)
 
     @classmethod
     def parse(cls, data: object, where: str) -> Self:
@@ -105,6 +96,18 @@ class Document(Model):
         16
         """
         write_text(Path(path), self.to_json())
+
+
+def read_json(path: Path, where: str) -> object:
+    try:
+        # A pipe or a device has no size to ask for.
+        with path.open("rb") as stream:
+            content = stream.read(limits.MAX_DOCUMENT_BYTES + 1)
+        if len(content) > limits.MAX_DOCUMENT_BYTES:
+            raise InvalidInput(f"it is over the limit of {limits.MAX_DOCUMENT_BYTES:,} bytes")
+        return json.loads(content)
+    except (OSError, ValueError, RecursionError) as error:
+        raise InvalidInput(f"cannot read the {where}: {error}") from error
 
 
 def write_text(path: Path, text: str) -> None:

@@ -72,6 +72,10 @@ def cannot_tell(trial):
     return Finding(None, 0.01, "too close to call")
 
 
+def cannot_tell_by_size(trial):
+    return cannot_tell(trial) if trial.substrate.k % 2 else compare("luck", 1, 0.5, at_least=True)
+
+
 def fails_on_screen_and_cannot_tell(trial):
     return only_on_screen(trial) if trial.effort.name == "screen" else cannot_tell(trial)
 
@@ -87,6 +91,7 @@ fluke = Claim("fluke", "fails every screen and no confirmation", always, only_on
 unconfirmable = Claim("unconfirmable", "fails every screen, then crashes", always, crashes_off_screen)
 sluggish = Claim("sluggish", "is false, and slow to confirm", always, dawdles_off_screen)
 undecidable = Claim("undecidable", "is never decided", always, cannot_tell)
+hazy = Claim("hazy", "is undecided at every other size", always, cannot_tell_by_size)
 murky = Claim("murky", "fails every screen, and no confirmation decides", always, fails_on_screen_and_cannot_tell)
 
 phase = Channel(carrier="phase")
@@ -95,3 +100,4 @@ not_specs = st.integers()
 nothing = st.integers().filter(lambda number: False)
 shifted = st.just(Spec(continuous=Channel(carrier="amplitude", spread="adds")))
 one_spec = st.just(Spec(continuous=phase))
+sizes = st.builds(Spec, continuous=st.just(phase), k=st.integers(1, 4096))

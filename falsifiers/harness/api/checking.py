@@ -5,13 +5,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from adversarial_substrates.ledger import Ledger
+from adversarial_substrates.ledger import Ledger, packaged_ledger
 from falsifiers.harness.api import planning
 from falsifiers.harness.api.check_result import CheckResult
 from falsifiers.harness.api.loading import SubstrateSource, claims_named, is_data, substrate_at_each
 from falsifiers.harness.api.planning import ReaderChoice
 from falsifiers.harness.api.running import run_checks, stores
-from falsifiers.harness.expectations import expectation, packaged_ledger, result_of
+from falsifiers.harness.expectations import expectation, result_of
 from falsifiers.harness.report.assemble import assemble
 from falsifiers.harness.report.schema import Report
 from law_core._support import limits

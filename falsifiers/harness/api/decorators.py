@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis.strategies import SearchStrategy
 
-from adversarial_substrates.spec import Spec
+from adversarial_substrates.family import Family
+from adversarial_substrates.search.sources import Searchable
 from falsifiers.harness.api import planning
 from falsifiers.harness.api.loading import SubstrateSource, claims_named, substrate_at_each
 from falsifiers.harness.api.planning import ReaderChoice
@@ -19,6 +20,7 @@ from law_core._support.errors import InvalidInput, flag
 from law_core.checks.checklist import Check
 from law_core.checks.study import Study
 from law_core.claims import Claim
+from law_core.model.substrate import Substrate
 
 
 def law_checks(
@@ -103,16 +105,23 @@ def law_checks(
 
 
 def claim_checks(
-    *claims: Claim | str, specs: SearchStrategy[Spec] | None = None, search: bool = True
+    *claims: Claim | str,
+    specs: Searchable | None = None,
+    families: Sequence[Family | Substrate] = (),
+    search: bool = True,
 ) -> pytest.MarkDecorator:
     """Make pytest tests of some claims: a search of each, and a strict XFAIL for each banked counterexample.
+
+    Only the claims are judged. The substrates owe nothing to the paper's gates.
 
     Parameters
     ----------
     *claims : Claim or str
         One or more claims, built-in ids or `file.py:name`.
-    specs : hypothesis.strategies.SearchStrategy, optional
-        Draws the substrates to search, in place of each claim's default strategy.
+    specs : Family or hypothesis.strategies.SearchStrategy, optional
+        A family of your own, or a strategy of specs, to search in place of each claim's default strategy.
+    families : list of Family or Substrate, optional
+        The code for banked counterexamples of your own, besides the family in `specs`. One with no code fails.
     search : bool, default True
         With False, only the banked counterexamples are replayed.
 
@@ -135,15 +144,22 @@ def claim_checks(
     """
     if not claims:
         raise InvalidInput("claim_checks needs at least one claim.")
-    if specs is not None and not isinstance(specs, SearchStrategy):
-        raise InvalidInput(f"specs={specs!r}: give a Hypothesis strategy of Spec objects.")
+    if specs is not None and not isinstance(specs, SearchStrategy | Family):
+        raise InvalidInput(f"specs={specs!r}: give a Family, or a Hypothesis strategy of Spec objects.")
+    if not isinstance(families, list | tuple):
+        raise InvalidInput("families: give a list, even of one Family or Substrate.")
+    given = [*families, specs] if isinstance(specs, Family) else families
+    supplied = [Family.of(own) for own in given]
+    if len({family.name for family in supplied}) < len(set(given)):
+        raise InvalidInput("two different families have one name, by which their finds know them. Rename one.")
     if not flag("search", search) and specs is not None:
         raise InvalidInput("specs is the strategy of the search, which search=False leaves out. Give one or the other.")
     chosen = claims_named(claims)
     if not state.ACTIVE:
         return without_plugin()
+    law_session().families += supplied
     searches = search_parameters(chosen, specs=specs) if search else []
-    tests = [*searches, *parameters(replay_checks(chosen))]
+    tests = [*searches, *parameters(replay_checks(chosen, supplied))]
     if not tests:
         # pytest would skip a test that has no parameters, and exit with 0.
         raise InvalidInput(

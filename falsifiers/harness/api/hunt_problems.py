@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-from hypothesis.strategies import SearchStrategy
 
 from adversarial_substrates.hunt import SearchProblem
+from adversarial_substrates.search.sources import Searchable, source_of
 from falsifiers import properties
 from falsifiers.catalogue import CLAIMS, FALSIFIERS
 from falsifiers.harness.api import loading
+from falsifiers.harness.api.families import strategy_named
 from falsifiers.harness.api.loading import claims_named
 from law_core import thresholds
 from law_core._support.errors import InvalidInput
@@ -29,19 +28,21 @@ def problems_named(names: Sequence[str], strategy: str | None, seed: int, max_k:
         raise InvalidInput(f"two of {', '.join(names)} are the same claim. Name it once.")
     if strategy is None and max_k < thresholds.AVERAGING_K and any(claim.averaging for claim in claims):
         raise InvalidInput(f"--max-k={max_k}: claims about averaging need at least {thresholds.AVERAGING_K}.")
-    make_strategy = portable_strategy(strategy) if strategy else None
+    families = source_of(strategy_named(strategy)).families if strategy else ()
+    make_strategy, family = portable_strategy(strategy) if strategy else None, families[0].name if families else None
     strategy_code = _own_code(strategy)
     # The built-in claims are stated above the packages that `package_digest` reads.
     built_in_code = [inspect.getsource(module) for module in (properties, *FALSIFIERS)]
     return {
-        name: SearchProblem(claim, seed, max_k, make_strategy, digest(_own_code(name) or built_in_code, strategy_code))
+        name: SearchProblem(
+            claim, seed, max_k, make_strategy, digest(_own_code(name) or built_in_code, strategy_code), family=family
+        )
         for name, claim in zip(names, claims, strict=True)
     }
 
 
-def portable_strategy(reference: str) -> Callable[[], SearchStrategy[Any]]:
+def portable_strategy(reference: str) -> Callable[[], Searchable]:
     """Strategies do not pickle, so it is the text of `file.py` that travels."""
-    loading.load(reference, SearchStrategy)
     file = loading.file_of(reference)
     return partial(_load, file.resolve(), file.read_bytes(), loading.split(reference)[1])
 
@@ -69,9 +70,9 @@ def _imports(file: Path) -> Iterator[str]:
                 yield node.module.partition(".")[0]
 
 
-def _load(file: Path, source: bytes, name: str) -> SearchStrategy[Any]:
+def _load(file: Path, source: bytes, name: str) -> Searchable:
     with tempfile.TemporaryDirectory() as folder:
         # Where the file itself is at hand, it keeps its neighbours.
         if not (file.is_file() and file.read_bytes() == source):
             (file := Path(folder, file.name)).write_bytes(source)
-        return loading.load(f"{file}:{name}", SearchStrategy)
+        return strategy_named(f"{file}:{name}")

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from adversarial_substrates.build import build
+from adversarial_substrates.member import Member, load_subject
 from adversarial_substrates.spec import Spec
 from falsifiers.catalogue import CLAIMS
 from law_core._support import limits
@@ -44,8 +45,8 @@ def file_of(text: str) -> Path:
     return Path(split(text)[0])
 
 
-def load(reference: str, wanted: type[Wanted]) -> Wanted:
-    """The object that `file.py:name` names. With no name, the file's only object of the wanted type.
+def load(reference: str, *wanted: type[Wanted]) -> Wanted:
+    """The object that `file.py:name` names. With no name, the file's only object of the first wanted type that it has.
 
     The file runs under a name that is no module's, so cloudpickle sends its functions to workers by value.
     """
@@ -63,9 +64,10 @@ def load(reference: str, wanted: type[Wanted]) -> Wanted:
     except (Exception, SystemExit) as error:
         raise InvalidInput(f"{file} raised {type(error).__name__}: {error}") from error
     found = {key: value for key, value in names.items() if isinstance(value, wanted)}
-    if name in found or (not name and len(found) == 1):
-        return found[name or next(iter(found))]
-    kind = wanted.__name__
+    first_kind = next((own for kind in wanted if (own := [key for key in found if isinstance(found[key], kind)])), [])
+    if name in found or (not name and len(first_kind) == 1):
+        return found[name or first_kind[0]]
+    kind = " or ".join(kind.__name__ for kind in wanted)
     problem = f"{name} in {file} is not a {kind}" if name in names else f"{file} defines no {kind} named {name!r}"
     choices = f"Choose from {', '.join(f'{file}:{key}' for key in found)}." if found else f"It defines no {kind}."
     raise InvalidInput(f"{problem if name else f'name one {kind} of {file}'}. {choices}")
@@ -108,7 +110,13 @@ def _substrate_in(text: str) -> Substrate | Spec:
     if is_reference(text):
         return load(text, Substrate)
     if text.lower().endswith(".json"):
-        return Spec.load(Path(text))
+        saved = load_subject(Path(text))
+        if isinstance(saved, Member):
+            raise InvalidInput(
+                f"{text} holds parameters for {saved.family!r}, and no code. Give `shadowlaw check` its "
+                "--family file.py:name or, in Python, use your_family.load(path)."
+            )
+        return saved
     if is_data(text):
         raise InvalidInput(f"{text} is recorded data, which has no generator. Only `check` takes it.")
     raise InvalidInput(

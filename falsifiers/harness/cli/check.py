@@ -6,6 +6,7 @@ from pathlib import Path
 from falsifiers.harness.api.checking import DATA_OPTIONS, check
 from falsifiers.harness.cli.run_options import add_run_arguments
 from falsifiers.harness.report.files import require_report_paths
+from law_core.model.substrate import Substrate
 from law_core.recorded.layout import USUAL_NAMES, column_option
 
 MEANINGS = {
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--reader", choices=("frozen", "ideal", "both"), help="who reads the shadows (default: both; for a map, ideal)")
     add("--effort", type=float, metavar="X", help="give the ideal reader X times as long for a question")
     add("--claim", action="append", help="judge this claim, an id or file.py:name; repeatable (default: all built-in)")
+    add("--family", metavar="FILE.py:NAME", help="the code for a TARGET that was found in a family of your own")
     add("--receipt", type=Path, metavar="F", help="hold the run to this receipt, whose grid, n and seed it takes")
     add("--ledger", type=Path, metavar="F", help="use this ledger")
     add("--json", type=Path, metavar="F", help="write the report as JSON")
@@ -39,10 +41,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where a file leaves it open")
 
 
+def _target(arguments: argparse.Namespace) -> str | Substrate:
+    if arguments.family is None:
+        return str(arguments.target)
+    # Only a family needs Hypothesis, which is slow to load.
+    from falsifiers.harness.api.families import family_named
+
+    return family_named(arguments.family).load(arguments.target)
+
+
 def run(arguments: argparse.Namespace) -> int:
     require_report_paths([arguments.json, arguments.html])
     result = check(
-        arguments.target,
+        _target(arguments),
         lambdas=arguments.lambdas,
         n=arguments.n,
         k=arguments.k,

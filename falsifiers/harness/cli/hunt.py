@@ -51,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--jobs", type=int, metavar="J", help="worker processes (default: every core)")
     add("--seed", type=int, metavar="S", help="with --examples, fixes the finds (default: a new one)")
     add("--out", type=Path, metavar="DIR", help="the hunt's folder; a used one is resumed")
-    add("--strategy", metavar="FILE.py:NAME", help="draw specs from a Hypothesis strategy of your own")
+    add("--strategy", metavar="FILE.py:NAME", help="search a Family of your own, or a Hypothesis strategy of specs")
     add("--max-k", type=int, metavar="K", help=f"largest ensemble of the default strategy (default {USUAL_MAX_K})")
     add("--timeout", type=float, default=60.0, metavar="SECONDS", help="when a screen counts as hung (default 60)")
     add("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
@@ -129,6 +129,8 @@ def _hunt(controller: HuntController, args: Namespace) -> None:
 def _show(report: Report, controller: HuntController, names: dict[str, str], ledger: Ledger, args: Namespace) -> None:
     if controller.examples or any(state.finds or state.unresolved for state in controller.states.values()):
         options = ["--ledger", as_argument(args.ledger)] if args.ledger else []
+        if any(problem.family for problem in controller.problems.values()):
+            options += ["--family", args.strategy]
         print(*hunt_summary(report, names, ledger, options), sep="\n")
         print(
             f"\n{controller.examples:,} substrates in {controller.elapsed:.0f} s, all in {controller.folder.path / LOG}"
@@ -152,6 +154,7 @@ def _exit_code(report: Report) -> int:
         return FINDING
     # A short hunt of many claims may leave some with little evidence, but none with no evidence or with a loose end.
     inconclusive = any(
-        part.standing == "incomplete" and part.hunt and (not part.hunt.held or part.hunt.unsettled) for part in parts
+        part.standing == "incomplete" and part.hunt and (not part.hunt.held or part.hunt.unsettled or part.is_too_open)
+        for part in parts
     )
     return NOTHING_NEW if any(map(was_tested, parts)) and not inconclusive else NO_ANSWER

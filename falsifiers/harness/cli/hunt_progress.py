@@ -53,7 +53,7 @@ def progress(controller: HuntController) -> Iterator[Callable[[Sequence[LogRow]]
 def _news(row: LogRow, controller: HuntController) -> str | None:
     if row.is_find:
         return f"{'shrunk' if row.stage == 'shrink' else 'confirmed'} {controller.folder.spec_file(row)}"
-    return f"rechecked {row.spec.name}: {row.outcome.replace('_', ' ')}" if row.stage == "recheck" else None
+    return f"rechecked {row.subject.name}: {row.outcome.replace('_', ' ')}" if row.stage == "recheck" else None
 
 
 def _table(controller: HuntController) -> list[str]:

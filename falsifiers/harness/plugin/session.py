@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from adversarial_substrates.family import Family
 from adversarial_substrates.ledger import Ledger
 from falsifiers.harness.plugin import state
 from falsifiers.harness.report.files import require_report_paths
@@ -32,6 +33,8 @@ class LawSession:
         self.run = Store(folder)
         self.fits = self.run if config.option.law_no_cache else Store(state_folder(self.root) / "cache")
         self._studies: dict[str, Study] = {}
+        # Those that any test was given, since a built-in claim's own test may have to replay a find in one.
+        self.families: list[Family] = []
 
     @cached_property
     def ledger(self) -> Ledger:

@@ -10,6 +10,7 @@ from typing import Any
 
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search.bounded import COUNTS
+from adversarial_substrates.search.undecided import UndecidedShare
 from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.expectations import RecordWithStatus
 from falsifiers.harness.report.schema import (
@@ -25,6 +26,7 @@ from falsifiers.harness.report.schema import (
     Survives,
     Verdicts,
 )
+from falsifiers.harness.report.wording import TOO_OFTEN_UNDECIDED
 from law_core import gates, verdicts
 from law_core.catalogue import BUILT_IN
 from law_core.checks import audits
@@ -153,16 +155,21 @@ def _claim_report(
     recorded = ledger.standing(claim_id)
     survived = search and search.outcome == "holds" and len(replays) == len(ledger.banked(claim_id)) and not lost_tests
 
+    share = UndecidedShare(**counts["undecided_share"]) if counts.get("undecided_share") else None
+
     news = None
     if violations and recorded == "stands":
         news = "NEW COUNTEREXAMPLE"
     elif any(result.status == "failed" and result.record.outcome != "violated" for result in results):
-        news = "TOO FEW IN SCOPE" if search and search.outcome == "undecided" else "A RECORDED FAILURE IS GONE"
+        no_answer = TOO_OFTEN_UNDECIDED if share and share.is_too_large else "TOO FEW IN SCOPE"
+        news = no_answer if search and search.outcome == "undecided" else "A RECORDED FAILURE IS GONE"
     return ClaimReport(
         says=str(wordings[0]) if wordings else CLAIMS[claim_id].says if claim_id in CLAIMS else "",
         standing="refuted" if violations else "stands" if survived else "incomplete",
         proved=(claim_id in CLAIMS and CLAIMS[claim_id].proved) if survived and not violations else None,
         **{name: counts.get(name, 0) for name in COUNTS},
+        undecided_share=share,
+        open_cases=counts.get("open_cases", ()),
         counterexamples=[str(record.data["spec"]) for record in violations if "spec" in record.data],
         news=news,
     )

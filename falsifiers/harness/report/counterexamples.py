@@ -9,10 +9,10 @@ import numpy as np
 
 from adversarial_substrates import describe
 from adversarial_substrates.build import build
-from adversarial_substrates.ledger import CONSTRUCTED
+from adversarial_substrates.ledger import CONSTRUCTED, packaged_ledger
+from adversarial_substrates.member import Member, load_subject
 from adversarial_substrates.spec import Spec
 from falsifiers.catalogue import CLAIMS
-from falsifiers.harness.expectations import packaged_ledger
 from falsifiers.harness.report import plots
 from falsifiers.harness.report.images import figure_uri
 from falsifiers.harness.report.schema import Report
@@ -62,9 +62,13 @@ def counterexamples_of(claim_id: str, report: Report) -> list[ShownCounterexampl
 
 def _counterexample(claim_id: str, path: Path, evidence: str, *, sketched: bool) -> ShownCounterexample:
     try:
-        spec = Spec.load(path)
+        spec = load_subject(path)
     except InvalidInput as error:
         return ShownCounterexample(path.stem, evidence, _check_command(as_argument(path), claim_id), remark=str(error))
+    if isinstance(spec, Member):
+        replay = f"{_check_command(as_argument(path), claim_id)} --family FILE.py:NAME"
+        remark = "Its code is your own, which a report never runs, so it is not plotted."
+        return ShownCounterexample(spec.name, evidence, replay, describe.sentence(spec), remark=remark)
     sentence, file, substrate = describe.sentence(spec), f"{spec.name}.json", build(spec)
     # A replay says this in its evidence. A hunt replays nothing, and shows the ledger's spec where it found none.
     if not evidence and packaged_ledger().is_constructed(claim_id, path):

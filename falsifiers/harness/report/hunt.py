@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from shlex import join
 
 from adversarial_substrates import describe
@@ -15,10 +16,10 @@ from adversarial_substrates.hunt import (
     SearchProblem,
     Tally,
     distinct,
-    rate_bound,
 )
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search.bounded import COUNTS, LEAST_IN_SCOPE
+from adversarial_substrates.search.undecided import UndecidedShare, rate_bound
 from falsifiers.harness.report.schema import (
     ClaimReport,
     ExampleReport,
@@ -28,7 +29,7 @@ from falsifiers.harness.report.schema import (
     UnguidedRate,
 )
 from falsifiers.harness.report.tables import ClaimRow, standings, table
-from falsifiers.harness.report.wording import as_argument
+from falsifiers.harness.report.wording import TOO_OFTEN_UNDECIDED, as_argument
 from law_core._support.errors import InvalidInput
 from law_core.readers.frozen.reader import library_versions
 
@@ -36,7 +37,7 @@ MOST_LISTED = 5
 
 
 def hunt_report(controller: HuntController, ledger: Ledger) -> Report:
-    """This also writes the spec files of the closest calls and of the first failure."""
+    """This also writes the spec files of the open cases, of the closest calls and of the first failure."""
     parts = {
         claim_id: _claim_report(problem, controller.states[claim_id], controller.folder, ledger)
         for claim_id, problem in controller.problems.items()
@@ -63,7 +64,8 @@ def _claim_report(problem: SearchProblem, state: ClaimState, folder: Folder, led
         )
         for found in distinct(state.finds)
     ]
-    survived = len(tally.held) >= LEAST_IN_SCOPE and not unsettled
+    share = UndecidedShare.of(state.sample.undecided, state.sample.in_scope)
+    survived = len(tally.held) >= LEAST_IN_SCOPE and not unsettled and not share.is_too_large
     # Failing to find a counterexample again does not bring a refuted claim back.
     banked = [str(path) for path in ledger.banked(claim.id) if ledger.standing(claim.id) == "refuted"]
     return ClaimReport(
@@ -71,6 +73,8 @@ def _claim_report(problem: SearchProblem, state: ClaimState, folder: Folder, led
         standing="refuted" if mechanisms or banked else "stands" if survived else "incomplete",
         proved=claim.proved if survived and not (mechanisms or banked) else None,
         **{name: getattr(tally, name) for name in COUNTS},
+        undecided_share=None if mechanisms else share,
+        open_cases=sorted(filter(None, (_saved(row, folder) for row in tally.open_cases.values()))),
         counterexamples=[found.spec for found in mechanisms if found.spec] or banked,
         news="NEW COUNTEREXAMPLE" if mechanisms and ledger.standing(claim.id) == "stands" else None,
         hunt=HuntReport(
@@ -88,15 +92,19 @@ def _claim_report(problem: SearchProblem, state: ClaimState, folder: Folder, led
     )
 
 
-def _example_report(row: LogRow, folder: Folder, subfolder: str | None = None) -> ExampleReport:
+def _saved(row: LogRow, folder: Folder, subfolder: str | None = None) -> str | None:
     path = folder.spec_file(row, subfolder)
     with suppress(InvalidInput):
         if not path.exists():
-            row.spec.save(path)
+            row.subject.save(path)
+    return str(path) if path.exists() else None
+
+
+def _example_report(row: LogRow, folder: Folder, subfolder: str | None = None) -> ExampleReport:
     return ExampleReport(
-        spec=str(path) if path.exists() else None,
-        substrate=describe.sentence(row.spec),
-        formula=describe.formula(row.spec),
+        spec=_saved(row, folder, subfolder),
+        substrate=describe.sentence(row.subject),
+        formula=describe.formula(row.subject),
         outcome=row.outcome,
         margin=row.conclusion_margin,
         evidence=row.evidence,
@@ -111,8 +119,8 @@ def _unguided_rate(tally: Tally) -> UnguidedRate:
         violations=violations,
         unknown=unknown,
         confidence=CONFIDENCE,
-        at_most=rate_bound(violations, draws),
-        at_most_if_unknown_violate=rate_bound(violations + unknown, draws),
+        at_most=rate_bound(violations, draws, CONFIDENCE),
+        at_most_if_unknown_violate=rate_bound(violations + unknown, draws, CONFIDENCE),
     )
 
 
@@ -129,10 +137,15 @@ def hunt_summary(report: Report, names: Mapping[str, str], ledger: Ledger, optio
             yield f"  replay: {join(['shadowlaw', 'check', *arguments])}"
             if claim.news:
                 yield f"  bank:   {join(['shadowlaw', 'bank', *arguments])}"
+        if claim.open_cases and not hunt.mechanisms:
+            arguments = [as_argument(claim.open_cases[0]), "--claim", names[claim_id], *options]
+            yield f"  open cases: {len(claim.open_cases)}, in {Path(claim.open_cases[0]).parent}"
+            yield f"  look closer: {join(['shadowlaw', 'check', *arguments])}"
         if hunt.first_failure:
             counts = ", ".join(f"{count} {failure}" for failure, count in hunt.failures.items() if count)
             yield f"  no answer: {counts}. The first: {hunt.first_failure.evidence} ({hunt.first_failure.spec})"
         note = claim.news or ("already in the ledger" if ledger.standing(claim_id) == "refuted" else "")
+        note = note or (TOO_OFTEN_UNDECIDED if claim.is_too_open else "")
         rows.append(ClaimRow.of(claim_id, claim)._replace(news=note))
     yield ""
     yield from table(standings(rows, "standing", "tried", "in_scope", "mechanisms", "news"))
@@ -163,6 +176,8 @@ def _closest_call_lines(claim: ClaimReport, hunt: HuntReport) -> Iterator[str]:
             f"  none found. {rate.violations} of {rate.draws} unguided draws screened as violations: a rate of "
             f"at most {rate.at_most:.2g} at {rate.confidence:.0%} confidence{cautious if rate.unknown else ''}"
         )
+    if claim.undecided_share and claim.undecided_share.in_scope:
+        yield f"  {claim.undecided_share.words}"
     if hunt.unsettled:
         yield (
             f"  {hunt.unsettled} candidates have no confirmation either way. A hunt with this folder as its --out "

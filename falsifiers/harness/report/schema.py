@@ -6,6 +6,7 @@ from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from adversarial_substrates.search.undecided import UndecidedShare
 from falsifiers.harness.expectations import Status, undecided_message
 from law_core import verdicts
 from law_core._support.documents import Document, Model
@@ -172,11 +173,20 @@ class ClaimReport(Model):
     # Of those in scope. Substrates whose premise was undecided are counted apart, as `scope_unclear`.
     undecided: int = 0
     scope_unclear: int = 0
+    # Of independent draws, after the thorough look. None where it was not measured.
+    undecided_share: UndecidedShare | None = None
+    # The files of the substrates that the thorough look left undecided.
+    open_cases: Sequence[str] = ()
     counterexamples: Sequence[str] = ()
     # How the standing differs from the ledger's, if it does.
     news: str | None = None
     # What only a hunt has: its mechanisms, closest calls and bound on the violation rate.
     hunt: HuntReport | None = None
+
+    @property
+    def is_too_open(self) -> bool:
+        """Whether it is shown to be undecided too often to stand."""
+        return bool(self.undecided_share and self.undecided_share.is_too_large)
 
 
 class PortfolioRow(Model):

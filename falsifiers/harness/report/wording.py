@@ -22,6 +22,7 @@ READER_NAMES: dict[MeasuredBy, str] = {
     "ideal": "The ideal reader",
     "recorded": "The best estimator",
 }
+TOO_OFTEN_UNDECIDED = "TOO OFTEN UNDECIDED"
 GATE_NAMES = {"resists": "x_c resists", "fades": "x_c fades", "determined": "x_d is determined"}
 
 VOID_CAUSES = {

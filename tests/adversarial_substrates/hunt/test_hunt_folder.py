@@ -71,7 +71,7 @@ def test_any_edit_to_the_log_is_reported_or_refused_with_a_message(folder):
     @settings(max_examples=150, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
     @given(
         st.integers(0, len(lines) - 1),
-        st.sampled_from(list(LogRow.model_fields)),
+        st.sampled_from([field.alias or name for name, field in LogRow.model_fields.items()]),
         words | st.none() | st.integers() | st.floats() | st.text(max_size=3) | st.lists(words, max_size=1),
     )
     def reported_or_refused(place, field, value):

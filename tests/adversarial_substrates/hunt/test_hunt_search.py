@@ -11,9 +11,10 @@ from scipy import stats
 from adversarial_substrates.build import build
 from adversarial_substrates.hunt.controller import ClaimState
 from adversarial_substrates.hunt.jobs import SearchProblem
-from adversarial_substrates.hunt.results import LogRow, Mechanism, distinct, rate_bound
+from adversarial_substrates.hunt.results import LogRow, Mechanism, distinct
 from adversarial_substrates.search.sampling import independent_draws
 from adversarial_substrates.search.shrinking import CLEAR_MARGIN
+from adversarial_substrates.search.undecided import rate_bound
 from adversarial_substrates.spec import Channel, Spec
 from falsifiers.catalogue import CLAIMS
 from law_core.claims import Judgement
@@ -37,9 +38,9 @@ def test_unguided_draws_are_uniform_and_independent():
 
 
 def test_the_bound_is_clopper_and_pearsons():
-    assert rate_bound(0, 300) == pytest.approx(1 - 0.05 ** (1 / 300))
-    assert stats.binom.cdf(7, 200, rate_bound(7, 200)) == pytest.approx(0.05)
-    assert rate_bound(5, 5) == rate_bound(0, 0) == 1
+    assert rate_bound(0, 300, 0.95) == pytest.approx(1 - 0.05 ** (1 / 300))
+    assert stats.binom.cdf(7, 200, rate_bound(7, 200, 0.95)) == pytest.approx(0.05)
+    assert rate_bound(5, 5, 0.95) == rate_bound(0, 0, 0.95) == 1
 
 
 @pytest.mark.parametrize("claim_id", ["lossy-resists", "encoded-continuous-resists", "injective-determines"])

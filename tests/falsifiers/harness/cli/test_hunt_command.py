@@ -151,7 +151,7 @@ def test_a_budget_in_minutes_ends(tmp_path):
         (["--strategy", ""], "--strategy is empty"),
         (["--strategy", own("one_spec"), "--max-k", 64], "limits the default strategy only"),
         (["--ledger", "missing.json"], "cannot read the ledger"),
-        (["--strategy", own("true")], "is not a SearchStrategy"),
+        (["--strategy", own("true")], "is not a Family or SearchStrategy"),
         (["--strategy", own("not_specs"), "--jobs", 1], "Give a strategy of Spec objects"),
         (["--strategy", own("nothing"), "--jobs", 1], "Loosen its filters"),
     ],
