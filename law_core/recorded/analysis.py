@@ -23,8 +23,10 @@ from law_core.model.cells import Cell
 from law_core.model.substrate import Variable
 from law_core.readers import Interval
 from law_core.recorded.bounds import groups_for_classes, groups_for_x_c
+from law_core.recorded.columns import BLANKS_AMONG_NUMBERS
 from law_core.recorded.folds import Folds, Labels, folds_of
-from law_core.recorded.layout import column_option
+from law_core.recorded.gaps import at_worst
+from law_core.recorded.layout import column_option, listed
 from law_core.recorded.neighbours import refuse_dependent_neighbours
 from law_core.recorded.result import Detection, Readout, RecordedResult
 from law_core.recorded.scoring import ALPHA, read_out
@@ -45,10 +47,12 @@ LEAST_GROWTH = 1.5
 class RecordedReader:
     """The table as a `Reader`. The smallest λ stands in for 0.
 
-    With `trusting`, a score that falls short counts against the threshold.
+    With `trusting`, the complete rows stand for the table, and a score that falls short counts against the threshold.
     """
 
     readouts: Mapping[Variable, Sequence[Readout]]
+    # At each λ, a lower bound that holds whatever the rows with a missing value held.
+    surest: Mapping[Variable, Mapping[float, float]]
     trusting: bool = False
 
     @property
@@ -63,14 +67,17 @@ class RecordedReader:
         # Only "above at every λ" is ever concluded, and that is wrong no more often than one of its parts.
         readout = self._at(variable, lam)
         best = readout.best
-        truth = True if best.low > threshold else False if self.trusting and best.score < threshold else None
+        low = best.low if self.trusting else self.surest[variable][readout.lam]
+        truth = True if low > threshold else False if self.trusting and best.score < threshold else None
         side = "is above" if truth else "is not shown to be above"
         evidence = f"{variable}(λ={readout.lam:g}) {side} {threshold:.3g}: {_scored(readout)}"
+        if low < best.low:
+            evidence += f", or at least {_down(low)} whatever the rows that were left out held"
         above = Finding(truth, best.score - threshold, evidence, scores=frozenset([variable]))
         return above if at_least else ~above
 
     def bounds(self, variable: Variable, lam: float) -> Interval:
-        return Interval(self._at(variable, lam).best.low, None)
+        return Interval(self.surest[variable][self._at(variable, lam).lam], None)
 
     def _at(self, variable: Variable, lam: float) -> Readout:
         return self.readouts[variable][self.lambdas.index(lam) if lam else 0]
@@ -80,9 +87,13 @@ def records_of(name: str, table: Table, seed: int, jobs: int | None, progress: P
     """Measure the table: a cell for each λ, the voids and the gates."""
     cells = folds_of(table, seed)
     refuse_dependent_neighbours(table)
-    result = _result(table, cells, *read_out(cells, table.variables, seed, jobs, progress))
-    reader = RecordedReader(result.readouts)
-    records = [*_cells(name, table, reader), *_voids_and_gates(name, table, reader, result.groups_needed)]
+    readouts, detection = read_out(cells, table.variables, seed, jobs, progress)
+    reader = RecordedReader(readouts, {v: _surest(v, own, cells, table) for v, own in readouts.items()})
+    doubts = dict(_doubts_from_gaps(reader))
+    result = _result(table, cells, readouts, detection, doubts)
+    # That x_c survives would be a finding, so to be unable to say is no answer.
+    unanswered = result.groups_needed.keys() | (doubts.keys() & {"cont"})
+    records = [*_cells(name, table, reader), *_voids_and_gates(name, table, reader, unanswered)]
     cautions = (note for variable, own in result.readouts.items() for note in _cautions(variable, own))
     about = About(
         description=f"Recorded data: {result.rows:,} rows of {result.features:,} features.",
@@ -99,6 +110,34 @@ def records_of(name: str, table: Table, seed: int, jobs: int | None, progress: P
         recorded=result.model_dump(mode="json"),
     )
     return [record.model_copy(update={"about": about}) for record in records]
+
+
+def _surest(
+    variable: Variable, readouts: Sequence[Readout], cells: Sequence[Folds], table: Table
+) -> dict[float, float]:
+    return {
+        folds.lam: at_worst(
+            variable, readout.best.low, Labels.of(variable, folds).blind_loss, table.shares_touched.get(folds.lam, 0)
+        )
+        for readout, folds in zip(readouts, cells, strict=True)
+    }
+
+
+def _doubts_from_gaps(reader: RecordedReader) -> Iterator[tuple[Variable, str]]:
+    """For each gate that the complete rows decide and the whole table does not."""
+    lows = {v: {readout.lam: readout.best.low for readout in own} for v, own in reader.readouts.items()}
+    for variable in reader.variables:
+        gate = GATES[variable][1]
+        if gate(reader).truth is None and gate(replace(reader, surest=lows)).truth is not None:
+            doubt = (
+                f"The complete rows show that {_kept(variable)}, but those that were left out could account for it. "
+                "If they are missing for reasons unrelated to their values, remove them and run this again."
+            )
+            yield variable, doubt
+
+
+def _kept(variable: Variable) -> str:
+    return f"{VARIABLE_NAMES[variable]} {'survives' if variable == 'cont' else 'is determined'}"
 
 
 def _cells(subject: str, table: Table, reader: RecordedReader) -> Iterator[Record]:
@@ -122,7 +161,7 @@ def _cells(subject: str, table: Table, reader: RecordedReader) -> Iterator[Recor
 
 
 def _voids_and_gates(
-    subject: str, table: Table, reader: RecordedReader, too_small_for: Container[Variable]
+    subject: str, table: Table, reader: RecordedReader, unanswered: Container[Variable]
 ) -> Iterator[Record]:
     def record(kind: Kind, name: str, finding: Finding, **fields: Any) -> Record:
         return Record(
@@ -136,7 +175,7 @@ def _voids_and_gates(
     for variable in table.variables:
         name, gate, falsifier = GATES[variable]
         data = {"falsifies": falsifier(reader).truth}
-        yield record("gate", name, gate(reader), reader="recorded", data=data, must_decide=variable in too_small_for)
+        yield record("gate", name, gate(reader), reader="recorded", data=data, must_decide=variable in unanswered)
 
 
 def _no_label_leak(table: Table) -> Finding:
@@ -149,6 +188,7 @@ def _result(
     cells: Sequence[Folds],
     readouts: Mapping[Variable, Sequence[Readout]],
     detection: Mapping[Variable, Detection],
+    doubts: Mapping[Variable, str],
 ) -> RecordedResult:
     needed = {}
     for variable, own in readouts.items():
@@ -158,14 +198,17 @@ def _result(
             else _needed_for_x_d(own, cells)
         ):
             needed[variable] = count
+    statements = {v: _statement(v, own[-1], detection[v], needed.get(v)) for v, own in readouts.items()}
     return RecordedResult(
         rows=table.rows_given,
+        rows_left_out=table.rows_left_out,
+        period=table.period,
         features=len(table.feature_names),
         classes=table.class_names,
         confidence=1 - ALPHA,
         readouts=readouts,
         detection=detection,
-        statements={v: _statement(v, own[-1], detection[v], needed.get(v)) for v, own in readouts.items()},
+        statements={v: f"{said} {doubts[v]}" if v in doubts else said for v, said in statements.items()},
         groups_needed=needed,
     )
 
@@ -189,8 +232,7 @@ def _needed_for_x_d(readouts: Sequence[Readout], cells: Sequence[Folds]) -> int 
     looks_determined = all(readout.best.score > gate for readout in readouts)
     needs = []
     for readout, folds in zip(readouts, cells, strict=True):
-        classes = Labels.of("disc", folds)
-        blind_errors = float(classes.losses(classes.blind_guess(0)).mean())
+        blind_errors = Labels.of("disc", folds).blind_loss
         need = groups_for_classes(readout.best.score if looks_determined else 1, gate, blind_errors, ALPHA / 2)
         if readout.best.low <= gate and (looks_determined or readout.groups < need):
             needs.append(max(need, LEAST_GROWTH * readout.groups) if looks_determined else need)
@@ -207,7 +249,7 @@ def _statement(variable: Variable, readout: Readout, detection: Detection, neede
     name, where, best = VARIABLE_NAMES[variable], f"at λ = {readout.lam:g}", readout.best
     if needed:
         return (
-            f"The table is too small to show that {name} {'survives' if variable == 'cont' else 'is determined'}: "
+            f"The table is too small to show that {_kept(variable)}: "
             f"that needs about {needed:,} {'independent rows' if readout.rows == readout.groups else 'groups of rows'} "
             f"at each λ. There are {readout.groups:,} {where}, where {_scored(readout)}."
         )
@@ -230,6 +272,14 @@ def _notes(table: Table, cells: Sequence[Folds]) -> Iterator[str]:
         if variable not in table.variables:
             option = column_option(name)
             yield f"there is no {name}, so it is not checked; if a column holds it, name that with {option}"
+    if table.period is not None:
+        # The span gives away a period that is in other units than x_c.
+        yield (
+            f"x_c is an angle of period {table.period:g}, and its values span {np.ptp(table.x_c) / table.period:.2g} "
+            "of that; cont is the R² of its cosine and sine"
+        )
+    if unsure := [name for name in table.class_names if name in BLANKS_AMONG_NUMBERS]:
+        yield f"x_d has the class {listed(unsure)}; if that marks a missing value, leave those cells empty"
     if table.block_length == 1:
         yield "the rows were declared to be independent, and every bound rests on that"
     elif table.block_length:

@@ -21,8 +21,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from law_core._support.arrays import Floats
-from law_core.recorded.folds import Labels
+from law_core._support.arrays import Array, Floats
+from law_core.recorded.folds import Labels, clipped
 
 # These constants set how tight the bound is. It is valid whatever they are.
 # The share of the capital that the worst outcome may take. A wrong class is that outcome, and is not rare.
@@ -58,7 +58,7 @@ class FoldBets:
         return float(np.log1p(stake * (self.gains - price)).sum())
 
 
-def bets_on(labels: Labels, estimates: Sequence[Floats], alpha: float) -> list[FoldBets]:
+def bets_on(labels: Labels, estimates: Sequence[Array], alpha: float) -> list[FoldBets]:
     """`estimates` has, for each estimator, every row's estimate from a fit to the folds before its own."""
     ends = labels.folds.ends
     # The growth that each group must bring.
@@ -66,8 +66,8 @@ def bets_on(labels: Labels, estimates: Sequence[Floats], alpha: float) -> list[F
     if labels.variable == "cont":
         # To clip at 1 − d costs about d³ of recovery, and saves about 11·d·rate.
         reach = np.abs(labels.values).max() * max(1 - math.sqrt(3.5 * rate), 0.3)
-        estimates = [own.clip(-reach, reach) for own in estimates]
-        worst = labels.losses(np.where(labels.values > 0, -reach, reach))
+        estimates = [clipped(own, reach) for own in estimates]
+        worst = labels.folds.group_means(np.square(np.abs(labels.values) + reach))
     else:
         worst = np.ones(labels.folds.group_count)
     losses, all_bets = np.array([labels.losses(own) for own in estimates]), []

@@ -1,7 +1,8 @@
 """The groups at one λ in a random order, cut into folds, and their labels as targets for a regression.
 
 Related rows share a group, and a group is never split. The folds double in size, since each is scored by a fit to
-those before it. x_c becomes its quantile, which is bounded, as a bet needs.
+those before it. x_c becomes its quantile, which is bounded, as a bet needs. An angle becomes the point (cos, sin), held
+as a complex number, so that the same arithmetic serves the line and the plane.
 """
 
 from dataclasses import dataclass
@@ -9,14 +10,15 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import pinvh
 from scipy.stats import chi2
 
-from law_core._support.arrays import Floats, Indices
+from law_core._support.arrays import Array, Floats, Indices
 from law_core._support.errors import InvalidInput
 from law_core._support.streams import spawned
 from law_core.model.protocol import MIN_N
 from law_core.model.substrate import Variable
-from law_core.recorded.table import Table, is_fixed_by
+from law_core.recorded.table import Table, is_fixed_by, on_circle
 
 # The share of the groups at which each fold ends. The first folds are small, since they can only be learnt from.
 FOLD_ENDS = (1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1)
@@ -28,6 +30,8 @@ CONFOUNDING_ALPHA = 0.01
 # In typical deviations. It keeps squares finite, and only the wildest outliers meet it.
 FARTHEST = 1e9
 RANKED_ROWS = 256
+# In radians. Angles that are whole turns apart differ by a rounding error.
+SAME_ANGLE = 1e-9
 IF_CONSTANT = "Let it vary, or leave it out with --ignore."
 
 
@@ -40,6 +44,8 @@ class Folds:
     x_c: Floats
     classes: Indices
     groups: Indices
+    # Of an x_c that is an angle.
+    period: float | None = None
 
     @property
     def group_count(self) -> int:
@@ -64,14 +70,30 @@ class Folds:
 
     @cached_property
     def is_confounded(self) -> bool:
-        """Whether x_c differs between the classes, by a Kruskal–Wallis test in which a group's repeats count once."""
+        """Whether x_c differs between the classes. A group's repeats count once.
+
+        The test is Pillai's on the targets, which for quantiles is that of Kruskal and Wallis.
+        """
         if not self.classes.any():
             return False
-        weights, labels = self.weights, self.centred_quantiles(np.zeros_like(self.classes))
-        explained = np.square(np.bincount(self.classes, weights * labels)) / np.bincount(self.classes, weights)
+        targets = _coordinates(self.targets(np.zeros_like(self.classes)))
+        weighted = self.weights[:, None] * targets
+        sums = np.column_stack([np.bincount(self.classes, own) for own in weighted.T])
+        between, total = sums.T / np.bincount(self.classes, self.weights) @ sums, weighted.T @ targets
         units = len(np.unique(np.column_stack([self.groups, self.classes, self.x_c]), axis=0))
-        critical = chi2.isf(CONFOUNDING_ALPHA, len(explained) - 1)
-        return bool(units * explained.sum() > critical * (weights @ np.square(labels)))
+        precision, rank = pinvh(total, rtol=1e-12, return_rank=True)
+        return bool(units * np.trace(precision @ between) > chi2.isf(CONFOUNDING_ALPHA, rank * (len(sums) - 1)))
+
+    def targets(self, strata: Indices) -> Array:
+        """x_c as it is scored: with mean 0 in every stratum, and nowhere farther than 1 from it."""
+        if self.period is None:
+            return self.centred_quantiles(strata)
+        points = on_circle(self.x_c, self.period)
+        for stratum in np.unique(strata):
+            rows = strata == stratum
+            points[rows] -= np.average(points[rows], weights=self.weights[rows])
+        # R² does not change with the scale, and without this a small arc would leave a bet next to nothing to win.
+        return np.asarray(points / np.abs(points).max())
 
     def centred_quantiles(self, strata: Indices) -> Floats:
         """Of x_c, on [−1, 1]. Ties take their middle, so the mean is 0 in every stratum."""
@@ -86,10 +108,10 @@ class Folds:
 
 @dataclass(frozen=True)
 class Labels:
-    """One for each row of the folds: the quantile of x_c on [−1, 1], or the code of a class."""
+    """One for each row of the folds: the target of x_c, or the code of a class."""
 
     variable: Variable
-    values: Floats
+    values: Array
     folds: Folds
 
     @classmethod
@@ -99,30 +121,48 @@ class Labels:
         # No interval exists for the R² of an unbounded variable. Quantiles are uniform, as the paper's x_c is.
         # They are taken within each class only where that is needed, since a small class's own quantiles are noisy.
         strata = folds.classes if folds.is_confounded else np.zeros_like(folds.classes)
-        return cls(variable, folds.centred_quantiles(strata), folds)
+        return cls(variable, folds.targets(strata), folds)
 
     @cached_property
     def width(self) -> int:
-        return 1 if self.variable == "cont" else int(self.folds.classes.max()) + 1
+        return 1 + int(np.iscomplexobj(self.values)) if self.variable == "cont" else int(self.folds.classes.max()) + 1
 
     def encoded(self, rows: slice) -> Floats:
         values = self.values[rows]
-        return values[:, None] if self.variable == "cont" else np.eye(self.width)[values.astype(int)]
+        return _coordinates(values) if self.variable == "cont" else np.eye(self.width)[values.astype(int)]
 
-    def decoded(self, outputs: Floats) -> Floats:
-        return outputs[:, 0].clip(-1, 1) if self.variable == "cont" else outputs.argmax(axis=1).astype(float)
+    def decoded(self, outputs: Floats) -> Array:
+        if self.variable == "disc":
+            return np.asarray(outputs.argmax(axis=1), float)
+        return clipped(outputs[:, 0] if self.width == 1 else outputs[:, 0] + 1j * outputs[:, 1], 1)
 
-    def losses(self, estimates: Floats | float) -> Floats:
+    def losses(self, estimates: Array | complex) -> Floats:
         """For each group, the mean squared error or the share of wrong classes."""
         errors = self.values - estimates
-        return self.folds.group_means(np.square(errors) if self.variable == "cont" else (errors != 0).astype(float))
+        return self.folds.group_means(np.abs(errors) ** 2 if self.variable == "cont" else (errors != 0).astype(float))
 
-    def blind_guess(self, first_group: int) -> float:
+    @property
+    def blind_loss(self) -> float:
+        return float(self.losses(self.blind_guess(0)).mean())
+
+    def blind_guess(self, first_group: int) -> complex:
         """The best constant for the groups from this one on, so that an estimator gains nothing by knowing it."""
         weights = self.folds.weights * (self.folds.groups >= first_group)
         if self.variable == "cont":
-            return float(np.average(self.values, weights=weights))
+            mean: complex = np.average(self.values, weights=weights).item()
+            return mean
         return float(np.bincount(self.values.astype(int), weights).argmax())
+
+
+def clipped(estimates: Array, reach: float) -> Array:
+    """To the nearest point within `reach` of 0."""
+    if np.iscomplexobj(estimates):
+        return np.asarray(estimates * (reach / np.abs(estimates).clip(min=reach)))
+    return estimates.clip(-reach, reach)
+
+
+def _coordinates(targets: Array) -> Floats:
+    return np.column_stack([targets.real, targets.imag]) if np.iscomplexobj(targets) else targets[:, None]
 
 
 def folds_of(table: Table, seed: int) -> list[Folds]:
@@ -136,18 +176,20 @@ def folds_of(table: Table, seed: int) -> list[Folds]:
         groups = spawned(seed, "folds", lam).permutation(groups.max() + 1)[groups]
         dealt = rows[np.argsort(groups, kind="stable")]
         shadows = _standardised(table.features[np.ix_(dealt, columns)])
-        cells.append(Folds(lam, shadows, table.x_c[dealt], table.classes[dealt], np.sort(groups)))
+        cells.append(Folds(lam, shadows, table.wrapped_x_c[dealt], table.classes[dealt], np.sort(groups), table.period))
     return cells
 
 
 def _refuse_unreadable(table: Table, lam: float, rows: Indices, groups: Indices) -> None:
-    x_c, classes, count = table.x_c[rows], table.classes[rows], groups.max() + 1
+    x_c, classes, count = table.wrapped_x_c[rows], table.classes[rows], groups.max() + 1
     unit = "rows" if count == len(rows) else "independent groups of rows"
     if len(rows) < MIN_N:
         raise InvalidInput(
             f"λ = {lam:g} has {len(rows)} shadows, too few for the folds. Give at least {MIN_N} at each λ, "
             "or round λ to a coarser grid."
         )
+    if table.period is not None and np.ptp(np.abs(on_circle(x_c - x_c[0], table.period) - 1)) < SAME_ANGLE:
+        raise InvalidInput(f"x_c is one angle at λ = {lam:g}, if its period is {table.period:g}. Check --circular.")
     if "cont" in table.variables and (x_c == x_c[0]).all():
         raise InvalidInput(f"x_c is constant at λ = {lam:g}, so there is nothing to recover. {IF_CONSTANT}")
     if is_fixed_by(classes, x_c):

@@ -1,13 +1,27 @@
 """What the user says about a table: which column plays which part, and which rows are related. And its limits."""
 
+import os
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from law_core._support import limits
-from law_core._support.errors import InvalidInput, flag, whole_number
+from law_core._support.errors import InvalidInput, finite_number, flag, whole_number
 
-DATA_SUFFIXES = (".csv", ".tsv", ".parquet", ".npz")
+FORMATS = {
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat"), "text"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
+    ".parquet": "parquet",
+    ".npz": "npz",
+    ".mat": "matlab",
+}
+# Of a text file, with the module that unpacks each.
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+DATA_FILES = f"a data file ({', '.join(FORMATS)}; text may add {', '.join(COMPRESSIONS)}) or a folder of Parquet files"
+# What pandas calls an index that had no name of its own when it was saved.
+ROW_NAMES = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 # Each part, and the name of its column unless another is given.
 USUAL_NAMES = {"lam": "lambda", "x_c": "x_c", "x_d": "x_d", "ensemble": "ensemble", "group": "group"}
 MOST_LISTED = 8
@@ -17,6 +31,10 @@ MAX_VALUES = limits.MAX_CELL_VALUES
 MAX_BYTES = 32 * MAX_VALUES
 # In characters: room for the most columns, written out in full.
 MAX_LINE = 2**20
+# Unpacked: about five million cells, which take most of a minute to read.
+MAX_WORKBOOK_BYTES = 250_000_000
+# Files in a folder.
+MAX_PARTS = 10_000
 
 WHICH_ROWS_ARE_RELATED = (
     "say which rows are independent, since no table can show it. Give --group-column NAME if rows that share that "
@@ -24,6 +42,21 @@ WHICH_ROWS_ARE_RELATED = (
     "(in Python: group_column, group_rows, independent_rows). Time series, repeated subjects and resampled averages "
     "are not independent."
 )
+
+
+def format_of(path: Path) -> str | None:
+    # Unlike `Path.is_dir`, this raises nothing for a name that is too long to be a path.
+    if os.path.isdir(path):  # noqa: PTH112
+        return "parquet"
+    if path.suffix.lower() in COMPRESSIONS:
+        return "text" if FORMATS.get(Path(path.stem).suffix.lower(), "text") == "text" else None
+    return FORMATS.get(path.suffix.lower())
+
+
+def stem_of(path: Path) -> str:
+    """The name without the suffixes of its format."""
+    name = Path(os.path.abspath(path)).stem  # noqa: PTH100
+    return Path(name).stem if path.suffix.lower() in COMPRESSIONS else name
 
 
 def column_option(part: str) -> str:
@@ -51,6 +84,8 @@ class Layout:
     group_rows: int | None = None
     independent_rows: bool = False
     ignore: Sequence[str] = ()
+    # The period of an x_c that is an angle.
+    circular: float | None = None
 
     def __post_init__(self) -> None:
         ignored = (
@@ -59,6 +94,10 @@ class Layout:
         object.__setattr__(self, "ignore", tuple(map(str, ignored)))
         if self.group_rows is not None:
             object.__setattr__(self, "group_rows", whole_number("group_rows", self.group_rows, 1, MAX_VALUES))
+        if self.circular is not None:
+            object.__setattr__(self, "circular", finite_number("circular", self.circular))
+            if self.circular <= 0:
+                raise InvalidInput(f"circular={self.circular:g}: give x_c's period in its own units, such as 360.")
         flag("independent_rows", self.independent_rows)
         if (self.group_column is not None) + (self.group_rows is not None) + bool(self.independent_rows) > 1:
             raise InvalidInput("give only one of --group-column, --group-rows and --independent-rows.")
@@ -83,6 +122,15 @@ class Layout:
     def name(self, part: str) -> str:
         return self.given(part) or USUAL_NAMES[part]
 
+    def is_header(self, names: Iterable[str]) -> bool:
+        """Whether these name the spread and a hidden variable."""
+        found = set(map(normalised, names))
+        lam, x_c, x_d = (normalised(self.name(part)) in found for part in ("lam", "x_c", "x_d"))
+        return lam and (x_c or x_d)
+
+    def ignored(self, names: Sequence[str]) -> set[str]:
+        return {_require(name, names, "--ignore") for name in self.ignore}
+
     def assign(self, names: Sequence[str]) -> tuple[dict[str, str], list[str]]:
         """The column of each part that the table has, and the feature columns."""
         given = {part: name for part in USUAL_NAMES if (name := self.given(part)) is not None}
@@ -91,7 +139,7 @@ class Layout:
             raise InvalidInput(f"one column is given two parts: {listed(parts.values())}. Give each its own.")
         # To name a column as the group does not relieve it of its usual part.
         taken = {name for part, name in parts.items() if part != "group"}
-        ignored = {_require(name, names, "--ignore") for name in self.ignore}
+        ignored = self.ignored(names)
         if both := sorted(taken & ignored):
             raise InvalidInput(f"--ignore leaves out {listed(both)}, which another option gives a part. Drop one.")
         free = [name for name in names if name not in taken and name not in ignored]
@@ -106,6 +154,10 @@ class Layout:
             raise InvalidInput(
                 f"there is no column 'x_c' or 'x_d' among {listed(names)}. "
                 f"Name a hidden variable's with {column_option('x_c')} or {column_option('x_d')}."
+            )
+        if self.circular is not None and "x_c" not in parts:
+            raise InvalidInput(
+                f"--circular gives the period of x_c, and there is none. Name it with {column_option('x_c')}."
             )
         return parts, [name for name in free if name not in parts.values()]
 
@@ -157,4 +209,4 @@ def limit_values(count: int) -> None:
 
 def limit_bytes(size: int) -> None:
     if size > MAX_BYTES:
-        raise InvalidInput(f"the data takes {size:,} bytes: the limit is {MAX_BYTES:,}. Keep fewer rows.")
+        raise InvalidInput(f"unpacked, the data takes more than the limit of {MAX_BYTES:,} bytes. Keep fewer rows.")

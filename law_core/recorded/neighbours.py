@@ -63,7 +63,7 @@ def _sign_flip_bound(differences: Floats) -> float:
 
 def _differences(table: Table, rows: Indices, length: int) -> Floats:
     """For each triple at one λ, the control's distance from each of the pair, less their own, in ranks."""
-    triples = np.array(list(_triples(table.x_c[rows], table.classes[rows], table.groups[rows], length)), int)
+    triples = np.array(list(_triples(table.wrapped_x_c[rows], table.classes[rows], table.groups[rows], length)), int)
     differences = np.zeros((2, len(triples)))
     for column in table.features.T if len(triples) else ():
         first, neighbour, control = quantiles(column[rows])[triples].T

@@ -51,7 +51,11 @@ class Detection(Model):
 class RecordedResult(Model):
     # Of the table as it was given, before any averaging.
     rows: int
+    # Those of them that had a missing value.
+    rows_left_out: int = 0
     features: int
+    # Of an x_c that is an angle.
+    period: float | None = None
     classes: Sequence[str]
     confidence: float
     # One for each λ.

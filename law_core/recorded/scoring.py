@@ -16,7 +16,7 @@ import numpy as np
 from joblib import Parallel, cpu_count, delayed
 from scipy.special import ndtr, ndtri
 
-from law_core._support.arrays import Floats
+from law_core._support.arrays import Array, Floats
 from law_core._support.progress import Progress
 from law_core._support.ranks import normal_scores
 from law_core._support.streams import spawned
@@ -50,7 +50,7 @@ class Estimates:
     """One estimator's, of one set of labels."""
 
     # For each row, from the fit to the folds before its own. The first fold has none, and holds zeros.
-    ahead: Floats
+    ahead: Array
     learning_curve: Sequence[LearningPoint]
 
 
@@ -91,10 +91,10 @@ def predict(estimator: str, targets: Sequence[Labels]) -> list[Estimates]:
     folds = targets[0].folds
     shadows, ends = folds.shadows, folds.row_ends
     cuts = np.cumsum([labels.width for labels in targets])[:-1]
-    ahead, on_last = np.zeros((2, len(targets), len(shadows)))
+    ahead, on_last = np.zeros((2, len(targets), len(shadows)), np.result_type(*{one.values.dtype for one in targets}))
     curves: list[list[LearningPoint]] = [[] for _ in targets]
 
-    def decoded(outputs: Floats) -> list[Floats]:
+    def decoded(outputs: Floats) -> list[Array]:
         return list(map(Labels.decoded, targets, np.hsplit(outputs, cuts)))
 
     for start, stop in pairwise(ends):
@@ -105,7 +105,10 @@ def predict(estimator: str, targets: Sequence[Labels]) -> list[Estimates]:
             on_last[:, ends[-2] :] = ahead[:, start:] if stop == ends[-1] else decoded(fit(shadows[ends[-2] :]))
             for curve, labels, estimates in zip(curves, targets, on_last, strict=True):
                 curve.append(LearningPoint(rows=start, score=_recovery(_losses(labels, estimates, folds.ends[-2]))))
-    return list(map(Estimates, ahead, curves))
+    return [
+        Estimates(own if np.iscomplexobj(labels.values) else own.real, curve)
+        for labels, own, curve in zip(targets, ahead, curves, strict=True)
+    ]
 
 
 def best_score(labels: Labels, predictions: Mapping[str, Estimates], alpha: float = ALPHA) -> BestScore:
@@ -119,7 +122,7 @@ def best_score(labels: Labels, predictions: Mapping[str, Estimates], alpha: floa
     return BestScore(witness=name, score=score, low=min(low, max(score, 0)), high=max(high, score))
 
 
-def _losses(labels: Labels, estimates: Floats, first_group: int) -> betting.Losses:
+def _losses(labels: Labels, estimates: Array, first_group: int) -> betting.Losses:
     guess = labels.blind_guess(labels.folds.ends[0])
     most = (4.0, (1 + abs(guess)) ** 2) if labels.variable == "cont" else (1.0, 1.0)
     return betting.Losses(labels.losses(estimates)[first_group:], labels.losses(guess)[first_group:], *most)
@@ -145,7 +148,9 @@ def _detection_limit(labels: Labels, seed: int) -> Detection:
     signals = np.array([normal_scores(signal) for signal in (folds.shadows @ directions).T])
     # A group shares its noise, which is the harder case.
     noises = rng.normal(size=(TRIALS, folds.group_count))[:, folds.groups]
-    ranked = np.sort(labels.values)
+    # Points on a circle are ranked along the axis on which they vary most, and that is what a signal tells of them.
+    axis = np.exp(0.5j * np.angle(np.square(labels.values).sum()))
+    ranked = labels.values[np.argsort((labels.values / axis).real)]
     step = max(1, BATCH_VALUES // (len(ranked) * labels.width * TRIALS))
     for first in range(0, len(STRENGTHS), step):
         strengths = STRENGTHS[first : first + step]

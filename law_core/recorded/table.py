@@ -1,14 +1,15 @@
 """A recorded table as arrays that have been checked, with its ensembles averaged and its groups numbered.
 
 Columns are given their parts, empty rows are dropped, and each column is read as numbers or as labels, or refused with
-the place of its fault. Saved indexes are then left out, ensembles averaged, and blocks counted off, in that order.
+the place of its fault. Rows with a missing value and saved indexes are then left out, ensembles averaged, and blocks
+counted off, in that order.
 """
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import compress
-from operator import length_hint
 
 import numpy as np
 import pandas as pd
@@ -20,17 +21,14 @@ from law_core._support.arrays import Array, Floats, Indices
 from law_core._support.errors import InvalidInput
 from law_core.model.cell_facts import COPY_TOLERANCE, copies_of
 from law_core.model.substrate import Variable
-from law_core.recorded.layout import Layout, column_option, limit_shape, limit_values, listed
+from law_core.recorded.columns import Column
+from law_core.recorded.gaps import incomplete_rows, note_on, shares_touched
+from law_core.recorded.layout import ROW_NAMES, Layout, column_option, limit_shape, listed
 
 # 0.1 + 0.2 and a single-precision 0.3 are both the spread 0.3.
 LAMBDA_DIGITS = 6
-# What pandas and R call the row index when they save it.
-INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__|index")
-# Spellings of "missing" that no one would choose for a class.
-BLANKS = ("", "nan", "NaN", "#N/A")
-# Those that could be a class, unless the other labels are numbers.
-BLANKS_AMONG_NUMBERS = ("NA", "N/A", "n/a", "null", "NULL", "None", "-", "?")
-IF_TEXT = "Correct it, or remove the row if it holds units or repeats the header."
+# What pandas and R's readr call an index that they turn into a column.
+INDEX_NAME = re.compile(r"index|level_0|\.\.\.1")
 
 
 @dataclass(frozen=True)
@@ -48,146 +46,98 @@ class Table:
     features: Floats
     feature_names: Sequence[str]
     rows_given: int
+    # Of an x_c that is an angle.
+    period: float | None = None
+    # For a missing value, and at each λ the share of the shadows that this touched.
+    rows_left_out: int = 0
+    shares_touched: Mapping[float, float] = field(default_factory=dict)
     # The size of the ensembles that we averaged, if they all had the same.
     k: int | None = None
     notes: Sequence[str] = ()
+
+    @cached_property
+    def wrapped_x_c(self) -> Floats:
+        """An angle within one period. A remainder can round up to the period, so it is taken twice."""
+        return self.x_c if self.period is None else self.x_c % self.period % self.period
 
     def rows_by_lambda(self) -> dict[float, Indices]:
         return {float(lam): np.flatnonzero(self.lam == lam) for lam in np.unique(self.lam)}
 
 
-def or_ignore(*, is_feature: bool) -> str:
-    return " Or leave the column out with --ignore." if is_feature else ""
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    values: Array
-    # The place of each value in the user's table, counted from 1 below the header.
-    rows: Indices
-    is_feature: bool
-
-    def numbers(self) -> Floats:
-        """A matrix, with several columns where each value is a vector."""
-        values = self._stacked()
-        limit_shape(len(values), values.size // len(values))
-        if values.dtype.kind in "OUS":
-            cells = values.astype(str) if values.dtype.kind == "S" else values
-            self._refuse_missing(pd.isna(cells))
-            values = np.asarray(pd.to_numeric(cells.ravel().astype(object), errors="coerce")).reshape(cells.shape)
-            if pd.isna(values).any():
-                place = tuple(np.argwhere(pd.isna(values))[0])
-                raise InvalidInput(
-                    f"row {self.rows[place[0]]:,} has {str(cells[place])[:60]!r} in column {self.name!r}, which is "
-                    f"not a number. {IF_TEXT}{or_ignore(is_feature=self.is_feature)}"
-                )
-        if values.dtype.kind not in "biuf" or values.ndim > 2:
-            raise InvalidInput(
-                f"column {self.name!r} holds {values.dtype} of shape {values.shape}. Give real numbers of shape "
-                f"(rows,) or (rows, features).{or_ignore(is_feature=self.is_feature)}"
-            )
-        self._refuse_missing(~np.isfinite(values))
-        return values.reshape(len(values), -1).astype(float, copy=False)
-
-    def number(self) -> Floats:
-        matrix = self.numbers()
-        if matrix.shape[1] != 1:
-            raise InvalidInput(f"column {self.name!r} has {matrix.shape[1]} values in each row: give one.")
-        return matrix[:, 0]
-
-    def labels(self) -> tuple[Indices, list[str]]:
-        """A code for each row, and the label of each code. 1 and 1.0 are one label, as are "a" and "a "."""
-        values = self._stacked()
-        if values.size != len(values) or values.dtype.kind == "V":
-            raise InvalidInput(f"column {self.name!r} has several values in each row: give one.")
-        try:
-            codes, found = pd.factorize(values.ravel())
-        except TypeError as error:
-            raise InvalidInput(f"column {self.name!r} must hold numbers or text: {error}.") from error
-        self._refuse_missing(codes < 0)
-        spelt = pd.Series(
-            [label.decode(errors="replace") if isinstance(label, bytes) else str(label) for label in found]
-        )
-        spelt = spelt.str.normalize("NFC").str.strip().str.replace(r"^([-+]?\d+)[.,]0+$", r"\1", regex=True)
-        blank, unsure = spelt.isin(BLANKS), spelt.isin(BLANKS_AMONG_NUMBERS)
-        if pd.to_numeric(spelt[~blank & ~unsure], errors="coerce").notna().all():
-            blank |= unsure
-        self._refuse_missing(blank.to_numpy()[codes])
-        # Sorted, so that neither the format nor the order of the rows decides the codes.
-        merged, names = pd.factorize(spelt, sort=True)
-        return merged[codes].astype(np.int64), list(names)
-
-    def _stacked(self) -> Array:
-        if self.values.dtype.kind != "O" or not any(
-            isinstance(one, list | tuple | np.ndarray) for one in self.values.flat
-        ):
-            return self.values
-        self._refuse_missing(pd.isna(self.values))
-        limit_values(sum(map(length_hint, filter(np.iterable, self.values.flat))))
-        try:
-            # DuckDB masks the gaps in a list, and plain stacking would uncover what lies beneath.
-            return np.stack(
-                [np.ma.filled(one.astype(float), np.nan) if np.ma.isMA(one) else one for one in self.values]
-            )
-        except (ValueError, TypeError) as error:
-            raise InvalidInput(
-                f"the vectors in column {self.name!r} differ in length or kind. Make them alike."
-            ) from error
-
-    def _refuse_missing(self, missing: Array) -> None:
-        if missing.any():
-            rows = self.rows[missing.reshape(len(missing), -1).any(axis=1)]
-            raise InvalidInput(
-                f"column {self.name!r} has a missing or infinite value in {len(rows):,} of {len(self.rows):,} rows, "
-                f"first in row {rows[0]:,}. Fill them in, or remove those rows.{or_ignore(is_feature=self.is_feature)}"
-            )
-
-
 def table_of(arrays: Mapping[str, Array], layout: Layout) -> Table:
-    parts, feature_names = layout.assign(list(arrays))
+    parts, others = layout.assign(list(arrays))
     block_length = layout.block_length(parts.get("group"))
     # A spreadsheet leaves nameless, empty columns behind.
-    feature_names = [n for n in feature_names if not (n.startswith("Unnamed: ") and pd.isna(arrays[n]).all())]
+    others = [name for name in others if not (name.startswith("Unnamed: ") and pd.isna(arrays[name]).all())]
+    row_names = [name for name in others if ROW_NAMES.fullmatch(name)]
+    settings = [name for name in others if arrays[name].size == 1 < arrays[parts["lam"]].size]
+    feature_names = [name for name in others if name not in row_names and name not in settings]
     if all(0 in arrays[name].shape[1:] for name in feature_names):
         raise InvalidInput(f"there is no feature: the only columns in use are {listed(parts.values())}.")
-    columns = _filled_rows({name: arrays[name] for name in (*parts.values(), *feature_names)}, parts.values())
+    by_row, notes = _by_row({name: arrays[name] for name in (*parts.values(), *feature_names)}, parts["lam"])
+    if settings:
+        notes.append(f"left out {listed(settings)}: one value for the whole table")
+    columns = _filled_rows(by_row, parts.values())
+    rows = columns[parts["lam"]].rows
+
     blocks = {name: columns[name].numbers() for name in feature_names}
-    limit_shape(len(columns[parts["lam"]].rows), sum(block.shape[1] for block in blocks.values()))
+    limit_shape(len(rows), sum(block.shape[1] for block in blocks.values()))
     lam = _spreads(columns[parts["lam"]])
-    names = [
-        name if block.shape[1] == 1 else f"{name}[{place}]"
-        for name, block in blocks.items()
-        for place in range(block.shape[1])
-    ]
-    classes, class_names = _classes(columns[parts["x_d"]]) if "x_d" in parts else (np.zeros(len(lam), np.int64), [])
+    x_c = columns[parts["x_c"]].number() if "x_c" in parts else np.zeros(len(lam))
+    codes = {part: columns[parts[part]].labels()[0] for part in ("x_d", "ensemble", "group") if part in parts}
+    gaps = {name: np.asarray(np.isnan(block).any(axis=1)) for name, block in blocks.items()}
+    gaps |= {parts[part]: own < 0 for part, own in codes.items()}
+    gaps |= {parts[part]: np.isnan(own) for part, own in {"lam": lam, "x_c": x_c}.items() if part in parts}
+    incomplete = incomplete_rows(gaps, columns, lam)
+    kept = ~incomplete
+    if incomplete.any():
+        notes.append(note_on(gaps, incomplete, rows))
+
+    labels = {part: columns[parts[part]].only(kept) for part in codes}
+    absent = np.zeros(kept.sum(), np.int64)
+    classes, class_names = _classes(labels["x_d"]) if "x_d" in parts else (absent, [])
+    features = np.hstack(list(blocks.values()))
     carried: dict[str, Variable] = {"x_c": "cont", "x_d": "disc"}
     table = Table(
         variables=tuple(variable for part, variable in carried.items() if part in parts),
-        lam=lam,
-        x_c=columns[parts["x_c"]].number() if "x_c" in parts else np.zeros(len(lam)),
+        lam=lam[kept],
+        x_c=x_c[kept],
         classes=classes,
         class_names=class_names,
-        groups=_groups(columns[parts["group"]]) if "group" in parts else np.zeros(len(lam), np.int64),
+        groups=_groups(labels["group"]) if "group" in parts else absent,
         block_length=block_length,
-        features=np.hstack(list(blocks.values())),
-        feature_names=names,
+        features=features[kept] if incomplete.any() else features,
+        feature_names=[
+            name if block.shape[1] == 1 else f"{name}[{place}]"
+            for name, block in blocks.items()
+            for place in range(block.shape[1])
+        ],
         rows_given=len(lam),
+        period=layout.circular,
+        rows_left_out=int(incomplete.sum()),
+        shares_touched=shares_touched(incomplete, lam, codes.get("ensemble"), codes.get("group"))
+        if incomplete.any()
+        else {},
+        notes=notes,
     )
-    table = _without_indexes(table)
+    table = _without_indexes(table, row_names)
     if "ensemble" in parts:
-        table = _averaged(table, columns[parts["ensemble"]])
+        table = _averaged(table, labels["ensemble"])
     return table if block_length is None else replace(table, groups=_blocks(table, block_length))
 
 
 def copied_labels(table: Table) -> list[str]:
     """The features that equal a label at every λ. One that has noise at any λ is a signal."""
     of_x_c, of_x_d = set(range(len(table.feature_names))), set(range(len(table.feature_names)))
+    forms = [table.x_c]
+    if table.period is not None:
+        points = on_circle(table.wrapped_x_c, table.period)
+        forms += [table.wrapped_x_c, points.real, points.imag]
     for rows in table.rows_by_lambda().values():
         features = table.features[rows]
         # Squares of very large or very small values would leave the range of a float.
         features /= np.abs(features).max(axis=0).clip(min=np.finfo(float).tiny)
-        of_x_c &= set(copies_of(table.x_c[rows] / (np.abs(table.x_c[rows]).max() or 1), features))
+        of_x_c &= {place for x in forms for place in copies_of(x[rows] / (np.abs(x[rows]).max() or 1), features)}
         of_x_d &= set(np.flatnonzero(is_fixed_by(table.classes[rows], features)).tolist())
         if not of_x_c and not of_x_d:
             break
@@ -195,6 +145,11 @@ def copied_labels(table: Table) -> list[str]:
         f"feature {table.feature_names[place]!r} is a copy of {'x_c' if place in of_x_c else 'x_d'}"
         for place in sorted(of_x_c | of_x_d)
     ]
+
+
+def on_circle(angles: Floats, period: float) -> Array:
+    """(cos, sin) as a complex number."""
+    return np.asarray(np.exp(2j * np.pi * (angles / period)))
 
 
 def is_fixed_by(classes: Indices, columns: Floats) -> Array:
@@ -211,15 +166,28 @@ def _means_by(codes: Indices, features: Floats) -> Floats:
     return np.asarray(weights @ features)
 
 
+def _by_row(arrays: Mapping[str, Array], lam: str) -> tuple[dict[str, Array], list[str]]:
+    """With the rows along the first axis, and notes. MATLAB's vectors are (1, rows), and its trials often come last."""
+    count = next((length for length in arrays[lam].shape if length != 1), 1)
+    turned, notes = {}, []
+    for name, values in arrays.items():
+        if values.shape[:1] == (count,):
+            turned[name] = values
+        elif values.shape[-1:] == (count,):
+            turned[name] = np.moveaxis(values, -1, 0)
+            if values.size > count:
+                notes.append(f"{name!r} has shape {values.shape}, so its last axis is taken for the rows")
+        else:
+            raise InvalidInput(
+                f"{name!r} has shape {values.shape}, and {lam!r} has {arrays[lam].shape}. Every array needs one row "
+                "for each record, along its first or last axis; leave others out with --ignore."
+            )
+    return turned, notes
+
+
 def _filled_rows(arrays: Mapping[str, Array], parts: Collection[str]) -> dict[str, Column]:
     """The columns without the rows that are empty throughout."""
     first, *_ = arrays
-    for name, values in arrays.items():
-        if not values.ndim or len(values) != len(arrays[first]):
-            raise InvalidInput(
-                f"{name!r} has shape {values.shape}, and {first!r} has {arrays[first].shape}. Every array needs "
-                "one row for each record; leave others out with --ignore."
-            )
     empty = np.arange(len(arrays[first]))
     for values in arrays.values():
         empty = empty[pd.isna(values[empty]).all(axis=tuple(range(1, values.ndim)))]
@@ -237,7 +205,7 @@ def _spreads(column: Column) -> Floats:
     if values[0] < 0:
         raise InvalidInput(f"column {column.name!r} holds {values[0]:g}: a spread cannot be negative.")
     rounded = np.array([abs(float(f"{value:.{LAMBDA_DIGITS}g}")) for value in values])
-    count = len(np.unique(rounded))
+    count = len(np.unique(rounded[~np.isnan(rounded)]))
     if count == 1:
         raise InvalidInput(
             f"every row has the single λ = {rounded[0]:g}. The law is about what changes as the spread grows: "
@@ -281,7 +249,7 @@ def _blocks(table: Table, length: int) -> Indices:
     return groups
 
 
-def _without_indexes(table: Table) -> Table:
+def _without_indexes(table: Table, row_names: Sequence[str]) -> Table:
     """In a table that is sorted by a label, a row's number gives that label away."""
     cells = list(table.rows_by_lambda().values())
 
@@ -291,12 +259,14 @@ def _without_indexes(table: Table) -> Table:
         return bool(INDEX_NAME.fullmatch(name)) or counts(values) or all(counts(values[rows]) for rows in cells)
 
     def counts(values: Floats) -> bool:
-        return bool(np.ptp(values) == len(values) - 1 > 0 and len(np.unique(values)) == len(values))
+        # The rows that were left out have left holes in the count.
+        holes = np.ptp(values) + 1 - len(values)
+        return bool(holes <= min(table.rows_left_out, len(values) / 4) and len(np.unique(values)) == len(values) > 1)
 
     found = np.array(list(map(is_index, table.feature_names, table.features.T)))
-    if not found.any():
+    if not found.any() and not row_names:
         return table
-    note = f"left out {listed(list(compress(table.feature_names, found)))}: a saved index"
+    note = f"left out {listed([*row_names, *compress(table.feature_names, found)])}: a saved index"
     if found.all():
         raise InvalidInput(f"there is no feature; {note}.")
     names = list(compress(table.feature_names, ~found))

@@ -19,9 +19,9 @@ def checked(source, **options):
     return check(source, quiet=True, jobs=1, **declared(source, options))
 
 
-def load(source, encoding=None, decimal=None, **names):
+def load(source, encoding=None, decimal=None, sheet=None, **names):
     layout = Layout(**declared(source, names))
-    return table_of(read(source, layout, encoding, decimal), layout)
+    return table_of(read(source, layout, encoding, decimal, sheet), layout)
 
 
 def position(rows=600, lambdas=(0, 2), noise=1.0, seed=0):
@@ -39,6 +39,21 @@ def position(rows=600, lambdas=(0, 2), noise=1.0, seed=0):
             "c": rng.normal(size=len(lam)),
         }
     )
+
+
+FRAME = position(50).round(4)
+
+
+def assert_is_the_frame(table):
+    np.testing.assert_allclose(table.features, FRAME[["a", "b", "c"]])
+    np.testing.assert_allclose(np.column_stack([table.lam, table.x_c]), FRAME[["lambda", "x_c"]])
+    assert [table.class_names[code] for code in table.classes] == list(FRAME.x_d)
+
+
+def mark_as_matlab(path):
+    """A -v7.3 file is HDF5 behind this header."""
+    with path.open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(116) + bytes(8) + b"\x00\x02IM")
 
 
 def washed(rows=600, seed=0):

@@ -22,12 +22,12 @@ from law_core.checks.study import Study
 from law_core.claims import Claim
 from law_core.model import arguments
 from law_core.model.protocol import FROZEN
-from law_core.recorded.layout import Layout
+from law_core.recorded.layout import Layout, stem_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-DATA_OPTIONS = (*(field.name for field in fields(Layout)), "encoding", "decimal")
+DATA_OPTIONS = (*(field.name for field in fields(Layout)), "encoding", "decimal", "sheet")
 
 
 def check(
@@ -86,7 +86,7 @@ def check(
     **columns
         For a table, which takes `seed`, `jobs` and `quiet` and none of the other options above. It needs one of
         `group_column`, `group_rows` and `independent_rows`, and may have `name`, `lambda_column`, `x_c_column`,
-        `x_d_column`, `ensemble_column`, `ignore`, `encoding` and `decimal`. See docs/data.md.
+        `x_d_column`, `ensemble_column`, `ignore`, `circular`, `encoding`, `decimal` and `sheet`. See docs/data.md.
 
     Returns
     -------
@@ -189,12 +189,12 @@ def _check_data(
         raise InvalidInput(f"{unknown[0]} is no option for recorded data. The options are {', '.join(DATA_OPTIONS)}.")
     seed = whole_number("seed", FROZEN.seed if seed is None else seed, 0, limits.MAX_SEED)
     jobs = None if jobs is None else whole_number("jobs", jobs, 1, 1024)
-    name, encoding, decimal = (options.pop(key, None) for key in ("name", "encoding", "decimal"))
-    stem = source.stem if isinstance(source, Path) else "data"
+    name, *saved_as = (options.pop(key, None) for key in ("name", "encoding", "decimal", "sheet"))
+    stem = stem_of(source) if isinstance(source, Path) else "data"
     name = "".join(sign if sign.isprintable() else "?" for sign in stem) if name is None else arguments.name(name)
     layout = Layout(**{key: value for key, value in options.items() if value is not None})
     with shown_progress(name, quiet=quiet) as progress:
-        records = records_of(name, table_of(read(source, layout, encoding, decimal), layout), seed, jobs, progress)
+        records = records_of(name, table_of(read(source, layout, *saved_as), layout), seed, jobs, progress)
     return _with_nothing_expected(records)
 
 

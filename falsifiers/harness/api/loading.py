@@ -22,7 +22,7 @@ from law_core.catalogue import BUILT_IN
 from law_core.claims import Claim, Trial
 from law_core.findings import Finding
 from law_core.model.substrate import Substrate
-from law_core.recorded.layout import DATA_SUFFIXES
+from law_core.recorded.layout import DATA_FILES, format_of
 
 SubstrateSource = Substrate | Spec | str | Path
 Wanted = TypeVar("Wanted")
@@ -77,7 +77,7 @@ def is_data(target: object) -> bool:
     if not isinstance(target, str | Path):
         # Whoever holds a DataFrame has imported pandas, and no one else should pay for it.
         return "pandas" in sys.modules and isinstance(target, sys.modules["pandas"].DataFrame)
-    return str(target).lower().endswith(DATA_SUFFIXES)
+    return str(target) not in ("", *BUILT_IN) and format_of(Path(target)) is not None
 
 
 def substrate_named(target: object, k: int | None = None) -> Substrate:
@@ -121,7 +121,7 @@ def _substrate_in(text: str) -> Substrate | Spec:
         raise InvalidInput(f"{text} is recorded data, which has no generator. Only `check` takes it.")
     raise InvalidInput(
         f"unknown target {text!r}. Give a built-in name ({', '.join(BUILT_IN)}), file.py:name, "
-        f"a spec file (.json) or a data file ({', '.join(DATA_SUFFIXES)})."
+        f"a spec file (.json), {DATA_FILES}."
     )
 
 

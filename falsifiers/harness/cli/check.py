@@ -37,7 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--group-rows", type=int, metavar="N", help="each N consecutive rows at one λ are related")
     group.add_argument("--independent-rows", action="store_true", default=None, help="no rows are related")
     group.add_argument("--ignore", action="append", metavar="NAME", help="a column to leave out; may be repeated")
-    group.add_argument("--encoding", metavar="NAME", help="of a CSV or TSV file (default: utf-8)")
+    group.add_argument("--circular", type=float, metavar="PERIOD", help="x_c is an angle with this period, such as 360")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook that has several tables")
+    group.add_argument("--encoding", metavar="NAME", help="of a text file (default: utf-8)")
     group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', where a file leaves it open")
 
 

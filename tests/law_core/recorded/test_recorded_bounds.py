@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.special import ndtr
+from scipy.special import i0, i1, ndtr
 
 from law_core.recorded.bounds import bets_on, lower_bound
 from law_core.recorded.folds import Folds, Labels
@@ -66,3 +66,30 @@ def test_the_best_possible_reader_passes_the_truth_no_more_often_than_alpha(draw
         all_bets = bets_on(labels_of(variable, values, best, repeats), [own.repeat(repeats) for own in rivals], alpha)
         misses.append(lower_bound(all_bets, alpha) > truth)
     assert np.mean(misses) <= alpha
+
+
+def von_mises_errors(rng, angles, concentration):
+    length = i1(concentration) / i0(concentration)
+    return length * np.exp(1j * rng.vonmises(angles, concentration)), length**2
+
+
+def rare_half_turns(rng, angles, rate):
+    return (1 - 2 * rate) * np.exp(1j * (angles + np.pi * (rng.random(len(angles)) < rate))), (1 - 2 * rate) ** 2
+
+
+@pytest.mark.parametrize("repeats", [1, 4])
+@pytest.mark.parametrize(
+    ("read", "rows", "level"),
+    [(von_mises_errors, 60, 0), (von_mises_errors, 400, 1), (von_mises_errors, 100, 30), (rare_half_turns, 200, 0.01)],
+)
+def test_the_bound_keeps_its_error_rate_on_a_circle(read, rows, level, repeats):
+    rng, alpha, lows, groups = np.random.default_rng(2), 0.25, [], np.arange(rows).repeat(repeats)
+    for angles in rng.uniform(0, 2 * np.pi, (120, rows)):
+        best, truth = read(rng, angles, level)
+        labels = Labels.of("cont", Folds(0, angles[groups, None], angles[groups], 0 * groups, groups, 2 * np.pi))
+        # The targets are centred and scaled, and the reader's estimates must follow.
+        centre = np.exp(1j * angles).mean()
+        best = (best - centre) / np.abs(np.exp(1j * angles) - centre).max()
+        lows.append(lower_bound(bets_on(labels, [best[groups], rng.permutation(best)[groups]], alpha), alpha))
+    assert np.mean(np.array(lows) > truth) <= alpha
+    assert np.median(lows) >= 0.6 * truth

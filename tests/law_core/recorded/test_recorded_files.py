@@ -1,17 +1,25 @@
 """Every format gives the same table, and a faulty one gives a message that names the cause."""
 
+import bz2
+import csv
+import gzip
+import json
+import lzma
+
 import duckdb
 import numpy as np
 import pandas as pd
 import pytest
 
+from falsifiers.harness.api.loading import is_data
 from law_core import InvalidInput
 from law_core.recorded import layout
-from law_core.recorded.files import restricted_database
-from tests.support.recorded_tables import load, position
+from law_core.recorded.files.libraries import restricted_database
+from tests.support.recorded_tables import FRAME, assert_is_the_frame, checked, load
 
-FRAME = position(50).round(4)
 CSV = FRAME.to_csv(index=False)
+NAMED = FRAME.set_axis([f"trial {row}" for row in FRAME.index])
+R_TABLE = NAMED.to_csv(sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC)
 
 
 def saved(folder, text, name="table.csv", encoding="utf-8"):
@@ -19,10 +27,10 @@ def saved(folder, text, name="table.csv", encoding="utf-8"):
     return folder / name
 
 
-def assert_is_the_frame(table):
-    np.testing.assert_allclose(table.features, FRAME[["a", "b", "c"]])
-    np.testing.assert_allclose(np.column_stack([table.lam, table.x_c]), FRAME[["lambda", "x_c"]])
-    assert [table.class_names[code] for code in table.classes] == list(FRAME.x_d)
+def listing(spelt, **options):
+    """With the features of a row in one cell."""
+    cells = [spelt(row) for row in FRAME[["a", "b", "c"]].to_numpy().tolist()]
+    return FRAME[["lambda", "x_c", "x_d"]].assign(v=cells).to_csv(index=False, **options)
 
 
 SPELLINGS = {
@@ -41,12 +49,69 @@ SPELLINGS = {
     "typeset minus": CSV.replace("-", "−"),
     "savetxt": "# " + CSV,
     "commented header": "#" + CSV,
+    "header and footer in comments": "# lambda against x_c\n# " + CSV.replace("\n", "\n# in volts\n", 1) + "# end\n",
+    "sentence that names the columns": "How x_c and x_d fare as lambda grows in run 3 of 4\n" + CSV,
+    "single spaces": "How x_c and x_d fare as lambda grows in run 3 of 4\n" + CSV.replace(",", " "),
+    "commas in the comment alone": "# " + CSV.replace(",", " ").replace(" ", ", ", 5),
+    "spaces in the comment alone": "# " + CSV.replace(",", " ", 5),
+    "aligned": FRAME.to_string(index=False),
+    "aligned, with an index": FRAME.to_string(),
+    "R's write.table": R_TABLE,
+    "R's write.csv": NAMED.to_csv(quoting=csv.QUOTE_NONNUMERIC),
+    "R's write.csv2": NAMED.to_csv(sep=";", decimal=",", quoting=csv.QUOTE_NONNUMERIC),
+    "row numbers of a subset": FRAME.set_axis(3 * FRAME.index).to_csv(sep="\t", index_label=False),
+    "index saved twice": FRAME.reset_index(names="Unnamed: 0").to_csv(),
+    "index saved three times": NAMED.reset_index(names="Unnamed: 0").reset_index(names="Unnamed: 0.1").to_csv(),
+    "a comma after each row": CSV.replace("\n", ",\n").replace(",\n", "\n", 1),
+    "JSON lists": listing(json.dumps),
+    "bare lists": listing(json.dumps, sep="\t"),
+    "lists beside decimal commas": listing(json.dumps, sep=";", decimal=","),
+    "tuples": listing(lambda row: str(tuple(row))),
+    "printed arrays": listing(lambda row: str(np.array(row))),
+    "printed matrices": listing(lambda row: str(np.array(row)[:, None])),
+    "lists of NumPy scalars": listing(lambda row: str(list(np.array(row)))),
 }
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, spelling):
     assert_is_the_frame(load(saved(tmp_path, SPELLINGS[spelling])))
+
+
+def test_savetxt_writes_classes_as_floats(tmp_path):
+    numbered = FRAME.assign(x_d=np.arange(100) % 12)
+    np.savetxt(tmp_path / "t.txt", numbered, header=" ".join(numbered))
+    table, clean = load(tmp_path / "t.txt"), load(numbered)
+    assert (table.class_names, table.classes.tolist()) == (clean.class_names, clean.classes.tolist())
+    np.testing.assert_array_equal(table.features, clean.features)
+
+
+@pytest.mark.parametrize(("suffix", "module"), [(".csv.gz", gzip), (".TXT.BZ2", bz2), (".xz", lzma)])
+def test_text_may_be_compressed(tmp_path, monkeypatch, suffix, module):
+    path, packed = tmp_path / f"t{suffix}", module.compress((CSV + "\n" * 10_000).encode())
+    path.write_bytes(packed)
+    assert is_data(str(path))
+    assert_is_the_frame(load(path))
+    path.write_bytes(packed[:-9])
+    with pytest.raises(InvalidInput, match=f"cannot read .* as {module.__name__}"):
+        load(path)
+    path.write_bytes(packed)
+    monkeypatch.setattr(layout, "MAX_BYTES", 10_000)
+    with pytest.raises(InvalidInput, match="limit of 10,000 bytes"):
+        load(path)
+
+
+def test_another_form_gives_the_same_report(tmp_path):
+    FRAME.to_csv(tmp_path / "t.csv", index=False)
+    FRAME.iloc[:, ::-1].to_csv(tmp_path / "t.txt.gz", sep=" ", index=False)
+    other, clean = (checked(tmp_path / name).report.substrates["t"] for name in ("t.txt.gz", "t.csv"))
+    assert (other.recorded, other.verdicts, other.notes) == (clean.recorded, clean.verdicts, clean.notes)
+
+
+@pytest.mark.parametrize("cell", [list, tuple, np.array, json.dumps, lambda row: np.array([row])])
+def test_the_cells_of_a_frame_may_hold_lists(cell):
+    cells = [cell(row) for row in FRAME[["a", "b", "c"]].to_numpy().tolist()]
+    assert_is_the_frame(load(FRAME[["lambda", "x_c", "x_d"]].assign(v=cells)))
 
 
 def test_npz_and_parquet_hold_vectors(tmp_path):
@@ -104,7 +169,8 @@ def test_an_array_of_no_columns_is_no_feature(tmp_path):
 
 
 def test_npz_is_never_unpickled(tmp_path):
-    np.savez(tmp_path / "t.npz", x_d=np.array([{}, {}], dtype=object))
+    np.savez(tmp_path / "t.npz", info=np.array([{}, {}], dtype=object), **FRAME[["lambda", "x_c", "a"]])
+    assert load(tmp_path / "t.npz", ignore="info").feature_names == ["a"]
     with pytest.raises(InvalidInput, match="never loaded"):
         load(tmp_path / "t.npz")
 
@@ -113,8 +179,15 @@ def test_npz_is_never_unpickled(tmp_path):
     ("text", "message"),
     [
         ("title\n" + CSV + "2,0.1,left,oops,1,1\n", "line 103 has 'oops' in column 'a'"),
-        (CSV + "2,0.1,left,,1,1\n", "column 'a' has a missing .* first in row 101"),
-        (CSV + "2,0.1,,1,1,1\n", "column 'x_d' has a missing"),
+        (CSV + "2,0.1,left,inf,1,1\n", "column 'a' has an infinite .* first in row 101"),
+        (CSV.replace(",c\n", "\n"), "add the name that is missing"),
+        (FRAME.iloc[:, ::-1].to_csv(index=False).removeprefix("c,"), "add the name that is missing"),
+        (R_TABLE + '"t" 2 0.1\n', "line 102 does not have the header's 6 columns after a row name"),
+        (CSV.replace(",", " ", 5), "line 2 has '0.0,0.1257,right"),
+        (listing(str) + '2,0.1,left,"[1, 2]"\n', "row 101 has 2 values, and those before it 3"),
+        (listing(str) + '2,0.1,left,"[1. ... 2.]"\n', "row 101 .* cut short"),
+        (listing(str) + '2,0.1,left,"[1, 2, exit()]"\n', "row 101 has 'exit' in column 'v'"),
+        (listing(str) + '2,0.1,left,"[0,5; 1,5]"\n', "row 101 has '5; 1' in column 'v'"),
         (CSV + "2,0.1,le", "line 102 does not have the header's 6 columns"),
         (CSV + "2,0.1,left,1,1,1,1,1\n" * 3, "line 102 does not have"),
         ("2,0.1,left,1,1,1\n" + CSV, "rows of data above the header, on line 2"),
@@ -147,7 +220,7 @@ def test_lambda_is_never_to_be_ignored(value):
     assert "--ignore" not in str(refusal.value)
 
 
-@pytest.mark.parametrize("name", ["t.npz", "t.parquet"])
+@pytest.mark.parametrize("name", ["t.npz", "t.parquet", "t.mat", "t.xlsx", "t.csv.gz"])
 def test_a_damaged_file_is_refused(tmp_path, name):
     with pytest.raises(InvalidInput, match="cannot read"):
         load(saved(tmp_path, CSV, name))

@@ -1,5 +1,6 @@
 """Tables past the limits are refused before they are loaded, and damaged files are refused by name."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -7,12 +8,14 @@ import zipfile
 from contextlib import suppress
 
 import duckdb
+import h5py
 import numpy as np
 import pytest
+import scipy.io
 
 from law_core import InvalidInput
 from law_core._support import limits
-from tests.support.recorded_tables import load, position
+from tests.support.recorded_tables import load, mark_as_matlab, position
 
 ROWS = limits.MAX_CELL_VALUES // 100 + 1
 WIDE = limits.MAX_FEATURES + 10
@@ -21,7 +24,7 @@ ALLOWANCE = 300 * 2**20
 
 CAPPED = f"""
 import json, os, resource, sys
-import duckdb, psutil
+import duckdb, openpyxl, psutil, pymatreader
 from falsifiers import check
 from law_core import InvalidInput
 from law_core.recorded import analysis, files
@@ -60,7 +63,33 @@ def parquet(path, rows, features):
     )
 
 
+def matlab_struct(path):
+    """Its shape is 1 × 1, whatever it holds."""
+    scipy.io.savemat(path, {"s": {"X": np.zeros(2 * 10**7)}}, do_compression=True)
+    whole = path.read_bytes()
+    path.write_bytes(whole + 10 * whole[128:])
+
+
+def matlab_hdf5(path):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file.create_dataset("X", (100, ROWS), float, compression="gzip")
+    mark_as_matlab(path)
+
+
+def workbook(path):
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("xl/worksheets/sheet1.xml", "w") as sheet,
+    ):
+        sheet.writelines([b" " * 10**6] * 251)
+
+
 TOO_LARGE = {
+    "long.csv.gz": (lambda path: path.write_bytes(gzip.compress(b"\n" * 2**24) * 100), "1,600,000,000"),
+    "struct.mat": (matlab_struct, "1,600,000,000"),
+    "long.mat": (lambda path: scipy.io.savemat(path, {"X": np.zeros((ROWS, 100), bool)}), "50,000,000 values"),
+    "hdf5.mat": (matlab_hdf5, "50,000,000 values"),
+    "long.xlsx": (workbook, "250,000,000"),
     "long.csv": (lambda path: csv(path, ROWS, 100), "50,000,000 values"),
     "wide.csv": (lambda path: csv(path, 80, WIDE), "16,384 features"),
     "one-line.csv": (lambda path: path.write_text("lambda,x_c" + ",0" * 2**24), "1,048,576 characters"),
@@ -87,16 +116,19 @@ def test_a_table_past_a_limit_is_refused_under_a_cap_on_memory(tmp_path):
 
 def test_a_frame_of_long_vectors_is_refused_before_they_are_stacked():
     with pytest.raises(InvalidInput, match="50,000,000 values"):
-        load(position(50).assign(a=[np.zeros(10**6)] * 100))
+        load(position(5000).assign(a=[np.zeros(10**4)] * 10_000))
 
 
-@pytest.mark.parametrize("suffix", [".npz", ".parquet", ".csv"])
+@pytest.mark.parametrize("suffix", [".npz", ".parquet", ".csv", ".mat", ".xlsx", ".gz"])
 def test_a_truncated_or_damaged_file_gives_no_traceback(tmp_path, suffix):
     frame, path, rng = position(50).drop(columns="x_d"), tmp_path / f"table{suffix}", np.random.default_rng(0)
     {
         ".npz": lambda: np.savez_compressed(path, **frame),
         ".parquet": lambda: duckdb.from_df(frame).to_parquet(str(path)),
         ".csv": lambda: frame.to_csv(path, index=False),
+        ".gz": lambda: frame.to_csv(path, index=False),
+        ".mat": lambda: scipy.io.savemat(path, frame.to_dict("list"), do_compression=True),
+        ".xlsx": lambda: frame.to_excel(path, index=False),
     }[suffix]()
     whole = path.read_bytes()
     # A CSV that ends within its last number, or after it, is a shorter table and nothing can tell.
