@@ -1,4 +1,7 @@
-"""`shadowlaw check` on recorded tables of ten million values: long, on few λ, wide, and with many classes."""
+"""`shadowlaw check` on tables of ten million values: in each file form, on few λ, wide, and with many classes.
+
+`python -m benchmarks.recorded_table [CASE…]`. The workbook has a tenth of the rows.
+"""
 
 import sys
 import tempfile
@@ -20,7 +23,13 @@ class Case(NamedTuple):
 CASES = {
     "long": Case(100_000, 100, 12),
     "two-lambdas": Case(100_000, 100, 2),
+    "savetxt": Case(100_000, 100, 12, ".txt"),
+    "gzip-from-r": Case(100_000, 100, 12, ".tsv.gz"),
+    "lists": Case(100_000, 100, 12, ".lists.csv"),
     "parquet": Case(100_000, 100, 12, ".parquet"),
+    "matlab": Case(100_000, 100, 12, ".mat"),
+    "matlab-hdf5": Case(100_000, 100, 12, ".v73.mat"),
+    "excel": Case(10_000, 100, 12, ".xlsx"),
     "ten-classes": Case(100_000, 100, 2, ".npz", 10),
     "wide": Case(2_000, 5_000, 2),
 }
@@ -39,7 +48,7 @@ def main(names=()):
             write_table(path, case)
             cost = measure([*SHADOWLAW, "check", str(path), "--independent-rows"])
         shape = f"{case.rows:,} × {case.features:,}, {case.lambdas} λ, {case.classes} classes, {case.suffix}"
-        print(f"{name:12} {shape:45} {cost} {at_most(cost.seconds, 60, ' s')} {at_most(cost.peak_mb, 2048, ' MB')}")
+        print(f"{name:12} {shape:48} {cost} {at_most(cost.seconds, 60, ' s')} {at_most(cost.peak_mb, 2048, ' MB')}")
 
 
 if __name__ == "__main__":
