@@ -41,7 +41,7 @@ GRID = dict(lambdas=(0, 2), n={n})
 shifted = st.builds(Channel, carrier=st.just("phase"), spread=st.just("adds"), strength=st.floats(0.1, 0.5))
 specs = st.builds(Spec, continuous=shifted, noise=st.floats(0.05, 0.3), k=st.just({k}))
 """
-CLAIM = "visible-continuous-survives"
+CLAIM = "legible-continuous-survives"
 
 
 class Feature(NamedTuple):

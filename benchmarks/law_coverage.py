@@ -14,8 +14,8 @@ from law_core.readers.ideal.effort import CONFIRM, SCREEN
 
 # For each variable: its gate, and the standing claims' premises that predict a pass and a failure.
 PREDICTORS = {
-    "cont": (words.resists, floor_words.erased, floor_words.legible | floor_words.visible),
-    "disc": (words.determined, floor_words.parted, floor_words.confused),
+    "cont": (words.resists, floor_words.mirrored, floor_words.legible),
+    "disc": (words.determined, floor_words.sortable, floor_words.blended),
 }
 
 
@@ -27,16 +27,16 @@ def examine(spec, protocol):
     for variable in spec.variables:
         if gates.readable(quick.ideal, [variable]).truth:
             gate, passes, fails = PREDICTORS[variable]
-            predicted = passes(quick).truth or (False if fails(quick).truth else None)
+            predicted = {side for side, premise in ((True, passes), (False, fails)) if premise(quick).truth}
             if (measured := gate(quick).truth) is None:
                 measured = gate(thorough).truth
             found[variable] = (
                 "side unknown"
                 if measured is None
                 else "no prediction"
-                if predicted is None
+                if not predicted
                 else "right"
-                if predicted == measured
+                if predicted == {measured}
                 else "wrong"
             )
     return found

@@ -1,62 +1,100 @@
-"""Each standing claim: does it survive a long search, and does a conjectured one fall when loosened twofold?"""
+"""Each standing claim: does it survive a long search, and does a conjectured one fall when loosened twofold?
+
+The claims that still want substrates take turns to draw one from their own strategies, and each draw is judged for all
+of them. The tallies are saved after every batch, so the same command resumes a run, and a larger --in-scope extends it.
+Start a new folder when the code changes.
+"""
 
 import argparse
+import sys
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+from typing import ClassVar
+
+from joblib import Parallel, delayed
 
 from adversarial_substrates.build import build
 from adversarial_substrates.ledger import PACKAGED, Ledger
 from adversarial_substrates.search.strategies import specs_for
-from benchmarks.surveying import survey
+from adversarial_substrates.search.undecided import MOST_UNDECIDED, OPEN_CASES
+from benchmarks.goals import at_most
+from benchmarks.surveying import BATCH, judge_draw, survey
 from falsifiers.catalogue import CLAIMS
 from law_core import thresholds
-from law_core.claims import floor_words, screen_and_confirm, words
+from law_core._support.documents import Document
+from law_core._support.store import state_folder
+from law_core.claims import screen_and_confirm, words
 
-LOOSENED = {
-    "injective-determines": partial(words.injective, widths=thresholds.INJECTIVE_NOISE_WIDTHS / 2),
-    "visible-continuous-survives": partial(floor_words.visible, slack=2),
-}
+LOOSENED = {"injective-determines": partial(words.injective, widths=thresholds.INJECTIVE_NOISE_WIDTHS / 2)}
+MOST_LOOSENED_DRAWS = 5000
+FOLDERS = {"undecided": OPEN_CASES, "violated": "violations"}
 
 
-def search(claim, in_scope, options, *, until_refuted=False):
-    tally = Counter()
+class Progress(Document):
+    kind_of_file: ClassVar[str] = "search of the standing claims"
 
-    def examine(spec, protocol):
-        return screen_and_confirm(claim, build(spec), protocol)
+    seed: int
+    draws: int = 0
+    # By claim: the draws that were "judged", those "in_scope", and the outcomes of those.
+    tallies: dict[str, dict[str, int]]
 
-    for spec, judgement in survey(specs_for(claim), examine, options.seed, options.jobs):
-        tally.update(tried=1, in_scope=judgement.in_scope, violated=judgement.outcome == "violated")
-        tally.update(undecided=judgement.in_scope and judgement.outcome == "undecided")
-        if judgement.outcome == "violated" and (until_refuted or tally["violated"] <= 10):
-            print(f"  {claim.id}: {judgement.evidence}\n    {spec.model_dump_json()}", flush=True)
-        if tally["in_scope"] >= in_scope or (until_refuted and tally["violated"]):
-            return tally
+
+def search(claim_ids, in_scope, seed, folder, jobs=1, batch=BATCH):
+    """Each claim's tally. Substrates that violate a claim, or stay undecided, are saved in the folder."""
+    path = folder / "progress.json"
+    saved = Progress.load(path) if path.exists() else Progress(seed=seed, tallies={})
+    if saved.seed != seed:
+        sys.exit(f"{folder} holds a run on seed {saved.seed}. Give that seed, or another --out.")
+    draws, tallies = saved.draws, {claim: Counter(saved.tallies.get(claim)) for claim in (*saved.tallies, *claim_ids)}
+    with Parallel(jobs) as parallel:
+        while wanting := [claim for claim in claim_ids if tallies[claim]["in_scope"] < in_scope]:
+            turns = enumerate(islice(cycle(wanting), batch), start=draws)
+            for spec, own_seed, judgements in parallel(delayed(judge_draw)(seed, *turn, wanting) for turn in turns):
+                for claim, judgement in judgements.items():
+                    tallies[claim].update(
+                        ["judged", "in_scope", judgement.outcome] if judgement.in_scope else ["judged"]
+                    )
+                    if judgement.in_scope and judgement.outcome in FOLDERS:
+                        spec.save(found := folder / FOLDERS[judgement.outcome] / claim / f"{spec.name}.json")
+                        print(f"  {found}, on seed {own_seed}: {judgement.evidence}", flush=True)
+            draws += batch
+            Progress(seed=seed, draws=draws, tallies=tallies).save(path)
+    return {claim: tallies[claim] for claim in claim_ids}
+
+
+def draws_to_refute(claim, seed, jobs):
+    judged = survey(specs_for(claim), lambda spec, own: screen_and_confirm(claim, build(spec), own), seed, jobs)
+    outcomes = (judgement.outcome for _, judgement in islice(judged, MOST_LOOSENED_DRAWS))
+    return next((number for number, outcome in enumerate(outcomes, start=1) if outcome == "violated"), None)
 
 
 def main():
     standing = [claim for claim in CLAIMS if Ledger.open(PACKAGED).standing(claim) == "stands"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("claims", nargs="*", default=standing)
-    parser.add_argument("--in-scope", type=int, default=5000)
+    parser.add_argument("--in-scope", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--out", type=Path, default=state_folder(Path.cwd()) / "standing-claims")
     options = parser.parse_args()
-    for claim in map(CLAIMS.__getitem__, options.claims):
-        tally = search(claim, options.in_scope, options)
+    if unknown := set(options.claims) - set(CLAIMS):
+        parser.error(f"there is no claim {min(unknown)}")
+    if options.in_scope < 1:
+        parser.error("--in-scope must be at least 1")
+    for claim, tally in search(options.claims, options.in_scope, options.seed, options.out, options.jobs).items():
+        undecided = 100 * tally["undecided"] / tally["in_scope"]
         print(
-            f"{claim.id}: {tally['violated']} violations in {tally['in_scope']} in scope "
-            f"({tally['in_scope'] / tally['tried']:.0%} of draws), "
-            f"{tally['undecided'] / tally['in_scope']:.1%} undecided",
+            f"{claim}: {tally['in_scope']} in scope ({tally['in_scope'] / tally['judged']:.0%} of draws), "
+            f"{tally['violated']} violations {at_most(tally['violated'], 0)}, "
+            f"{undecided:.2f}% undecided {at_most(undecided, 100 * MOST_UNDECIDED)}",
             flush=True,
         )
-        if claim.id in LOOSENED:
-            loose = replace(claim, id=f"{claim.id}-loosened", premise=LOOSENED[claim.id])
-            tally = search(loose, options.in_scope, options, until_refuted=True)
-            print(
-                f"{loose.id}: {'refuted' if tally['violated'] else 'NOT REFUTED'} after {tally['tried']} draws",
-                flush=True,
-            )
+        if not CLAIMS[claim].proved and claim in standing:
+            draws = draws_to_refute(replace(CLAIMS[claim], premise=LOOSENED[claim]), options.seed, options.jobs)
+            print(f"  loosened twofold, it {f'falls at draw {draws}' if draws else 'DOES NOT FALL'}", flush=True)
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ FAULTS = [
     Fault("one sub-unit means K", "law_core/claims/trial.py", "self.ideal.with_k(1)", "self.ideal", law("S2hp-unstable")),
     Fault("the gate looks at λ = 0", "law_core/gates.py", 'reader.compare("cont", reader.lambdas[-1]', 'reader.compare("cont", reader.lambdas[0]', slate("S0-ideal-resists")),
     Fault("a strategy draws nothing in scope", "adversarial_substrates/search/strategies.py", "if least_k <= k <= most_k]", "if k < 2]", law("search-lossy-resists")),
-    Fault("a premise swapped for a weaker one", "falsifiers/test_discrete_unstable.py", "spec.assume(parted)", "spec.assume(partial(parted, slack=4))", law("search-parted")),
+    Fault("a premise swapped for a weaker one", "falsifiers/test_discrete_unstable.py", "spec.assume(sortable)", "spec.assume(partial(sortable, slack=20))", law("search-sortable")),
     Fault("the floor forgets the noise", "law_core/claims/signature/moments.py", " + np.eye(dimensions)", "", software("signature")),
     Fault("the last chunk's grain", "law_core/claims/signature/moments.py", "grain = max(grain, ", "grain = max(0.0, ", software("signature")),
     Fault("the floor forgets K", "law_core/claims/signature/moments.py", "np.sqrt(k * weights)", "k * np.sqrt(weights)", software("signature")),

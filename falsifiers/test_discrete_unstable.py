@@ -9,7 +9,7 @@ import math
 from functools import partial
 
 from falsifiers.properties import AnySpec, Substrates, claim
-from law_core.claims.floor_words import confused, merged, parted, separated
+from law_core.claims.floor_words import blended, merged, separated, sortable
 from law_core.claims.words import determined, readable, stable, unstable
 
 
@@ -72,26 +72,26 @@ def test_merged_classes_are_lost(spec: AnySpec) -> None:
 
 
 @claim(
-    "parted-classes-survive",
-    "a straight cut parts the classes by a gap that no floor could close, at every λ ⇒ determined",
+    "sortable-classes-survive",
+    "at every λ, straight cuts between each two classes are seldom crossed ⇒ determined",
     given=Substrates(needs=("disc",), spared=("disc",)),
     repair=True,
     proved=True,
 )
-def test_parted_classes_survive(spec: AnySpec) -> None:
-    """The inequalities of Cantelli and Markov limit how often a shadow crosses a cut."""
-    spec.assume(parted)
+def test_sortable_classes_survive(spec: AnySpec) -> None:
+    """One sub-unit's distribution fixes how often the shadow crosses a cut, whatever the shape of the floor."""
+    spec.assume(sortable)
     spec.expect(determined)
 
 
 @claim(
-    "confused-classes-are-lost",
-    "at some λ even the single sub-units could not tell the classes apart ⇒ not determined",
+    "blended-classes-are-lost",
+    "at some λ the sub-units of one class can pass for those of another ⇒ not determined",
     given=Substrates(needs=("disc",), smeared=("disc",)),
     repair=True,
     proved=True,
 )
-def test_confused_classes_are_lost(spec: AnySpec) -> None:
-    """An average holds no more than the sub-units that went into it."""
-    spec.assume(confused)
+def test_blended_classes_are_lost(spec: AnySpec) -> None:
+    """Where two populations pair off closely enough, the noise hides what is left between their averages."""
+    spec.assume(blended)
     spec.expect(~determined)

@@ -5,7 +5,7 @@ and each repair closes the hole that was found in the one before.
 """
 
 from falsifiers.properties import AnySpec, Substrates, claim
-from law_core.claims.floor_words import erased, faded, faint, fine_grained
+from law_core.claims.floor_words import faded, faint, fine_grained, mirrored
 from law_core.claims.words import (
     injective,
     lossy,
@@ -100,13 +100,13 @@ def test_buried_continuous_resists(spec: AnySpec) -> None:
 
 
 @claim(
-    "erased-continuous-resists",
-    "even the single sub-units could not tell x_c from its mirror image ⇒ resists",
+    "mirrored-continuous-resists",
+    "the sub-units at x_c can pass for those at its mirror image ⇒ resists",
     given=Substrates(needs=("cont",), smeared=("cont",)),
     repair=True,
     proved=True,
 )
-def test_erased_continuous_resists(spec: AnySpec) -> None:
+def test_mirrored_continuous_resists(spec: AnySpec) -> None:
     """x_c can hide in any moment of the floor, so it must leave a sub-unit's whole distribution almost unchanged."""
-    spec.assume(erased)
+    spec.assume(mirrored)
     spec.expect(resists)

@@ -4,7 +4,7 @@ That is the crossover. A violation names the half that failed: the continuous su
 """
 
 from falsifiers.properties import AnySpec, Substrates, claim
-from law_core.claims.floor_words import erased, faint, fine_grained, parted, separated
+from law_core.claims.floor_words import faint, fine_grained, mirrored, separated, sortable
 from law_core.claims.words import crosses_over, lossy, readable, stable
 
 
@@ -32,13 +32,13 @@ def test_floor_crossover(spec: AnySpec) -> None:
 
 
 @claim(
-    "erased-and-parted-cross-over",
-    "x_c is erased from the sub-units and a straight cut parts the classes ⇒ resists and determined",
+    "mirrored-and-sortable-cross-over",
+    "x_c's sub-units can pass for its mirror image's, and straight cuts sort the classes ⇒ resists and determined",
     given=Substrates(needs=("cont", "disc"), smeared=("cont",), spared=("disc",)),
     repair=True,
     proved=True,
 )
-def test_erased_and_parted_cross_over(spec: AnySpec) -> None:
+def test_mirrored_and_sortable_cross_over(spec: AnySpec) -> None:
     """Each half is a theorem of its own, and neither asks which kind of variable the spread ought to spare."""
-    spec.assume(erased & parted)
+    spec.assume(mirrored & sortable)
     spec.expect(crosses_over)

@@ -185,11 +185,15 @@ def screen_and_confirm(
     claim: Claim, substrate: Substrate, protocol: Protocol = FROZEN, fits: Store | None = None
 ) -> Judgement:
     """A candidate is confirmed. An undecided conclusion may hide one, and gets the thorough look too."""
-    judgement = screen(claim, substrate, protocol, fits)
+    return judge_twice(claim, *(Trial(substrate, protocol, effort, fits or Store()) for effort in (SCREEN, CONFIRM)))
+
+
+def judge_twice(claim: Claim, quick: Trial, thorough: Trial) -> Judgement:
+    """As `screen_and_confirm`, on trials that several claims can share."""
+    judgement = judge(claim, quick)
     if not judgement.in_scope or judgement.outcome == "holds":
         return judgement
-    trial = Trial(substrate, protocol, CONFIRM, fits or Store())
-    conclusion = claim.conclusion(trial)
-    # Only a violation needs its premise measured again.
-    premise = claim.premise(trial) if conclusion.truth is False else judgement.premise
+    conclusion = claim.conclusion(thorough)
+    # Only what counts against the claim needs its premise measured again.
+    premise = judgement.premise if conclusion.truth else claim.premise(thorough)
     return Judgement(premise, conclusion if premise.truth else None)

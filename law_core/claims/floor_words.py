@@ -26,7 +26,7 @@ from statistics import NormalDist
 from typing import Any
 
 from law_core.claims.predicates import Predicate
-from law_core.claims.signature import fourier, linear, resolution
+from law_core.claims.signature import cuts, fourier, linear, resolution
 from law_core.claims.signature.moments import Signature
 from law_core.claims.trial import Trial
 from law_core.findings import Finding, all_of, any_of, compare
@@ -38,8 +38,8 @@ SEPARATED_WIDTHS = 4.5
 MERGED_WIDTHS = 3.6
 VISIBLE_SHARE = 0.12
 FAINT_SHARE = 0.08
-# The gate is at 0.95, and the room is for the error of the quadrature.
-CONFUSED_DISC = 0.90
+# The gate is at 0.95. The room is for the error of the quadrature, and for a reader to be able to tell the side.
+SORTABLE_DISC, BLENDED_DISC = 0.965, 0.935
 # Of the share that a Gaussian floor would give, this much is trusted to survive.
 TRUSTED = 0.75
 
@@ -85,9 +85,9 @@ def _grain(signature: Signature) -> Finding:
     return _relative("grain", signature.grain, FINE_GRAIN, at_least=False)
 
 
-def _straight(signature: Signature, slack: float, lumpiness: Callable[[Signature], float]) -> Finding:
+def _straight(signature: Signature, slack: float) -> Finding:
     straight = linear.gap(signature)
-    needed = linear.sufficient_gap(signature, slack * straight, lumpiness) / slack
+    needed = linear.sufficient_gap(signature, slack * straight) / slack
     return _relative("straight gap in floor-widths", straight, needed, at_least=True)
 
 
@@ -96,7 +96,7 @@ def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) 
     """At every λ the classes lie 4.5 widths apart on a fine-grained floor, or so far apart that any floor will do."""
 
     def stand_apart(signature: Signature) -> Finding:
-        proven = _straight(signature, slack, lambda signature: signature.lumpiness)
+        proven = _straight(signature, slack)
         if proven.truth or signature.grain > most_grain:
             return proven
         return _gap(resolution.at_least(signature).disc, SEPARATED_WIDTHS / slack, at_least=True)
@@ -164,11 +164,26 @@ def fine_grained(trial: Trial) -> Finding:
     return _at_most_spread(trial, _grain).named("fine-grained")
 
 
+def _floored(trial: Trial, lambdas: Iterable[float], reaches: Callable[[Signature], Finding]) -> Finding:
+    """A lower bound must reach its threshold on every grid that the trial has."""
+
+    def on_every_grid(lam: float) -> Finding:
+        unknown = Finding(None, 0.0, UNKNOWN_FLOOR)
+        return all_of((reaches(own) if own else unknown for own in trial.signatures(lam)), brief=True)
+
+    return all_of(_at(trial, lambdas, lambda finding: finding, on_every_grid), brief=True)
+
+
 @Predicate
-def parted(trial: Trial, slack: float = 1.0) -> Finding:
-    """At every λ a straight cut leaves so wide a gap between each two classes that no shape of floor could close it."""
-    gaps = _at(trial, trial.protocol.lambdas[::-1], lambda own: _straight(own, slack, linear.lumpiness_across_cuts))
-    return all_of(gaps, brief=True).named("parted")
+def sortable(trial: Trial, slack: float = 1.0) -> Finding:
+    """At every λ, cuts between each two classes are crossed so seldom that they give disc ≥ 0.965."""
+    allowed = slack * (1 - SORTABLE_DISC)
+
+    def is_sorted(signature: Signature) -> Finding:
+        lost = 1 - cuts.at_least(signature, 1 - allowed, trial.effort.refinement)
+        return _relative("disc lost at the cuts", lost, allowed, at_least=False)
+
+    return _floored(trial, trial.protocol.lambdas[::-1], is_sorted).named("sortable")
 
 
 @Predicate
@@ -181,7 +196,7 @@ def legible(trial: Trial) -> Finding:
             share = max(share, fourier.share(signature))
         return _relative("R² of a linear or Fourier reader", share, VISIBLE_SHARE, at_least=True)
 
-    return _at_most_spread(trial, is_read).named("legible")
+    return _floored(trial, trial.protocol.lambdas[-1:], is_read).named("legible")
 
 
 def _capped(trial: Trial, variable: Variable, lambdas: Iterable[float], allowed: float) -> Finding:
@@ -192,12 +207,18 @@ def _capped(trial: Trial, variable: Variable, lambdas: Iterable[float], allowed:
 
 
 @Predicate
-def confused(trial: Trial) -> Finding:
-    """At some λ the classes of one sub-unit overlap so much that K of them, seen singly, give disc ≤ 0.90."""
-    return _capped(trial, "disc", trial.protocol.lambdas[::-1], CONFUSED_DISC).named("confused")
+def blended(trial: Trial) -> Finding:
+    """At some λ the classes' sub-units are so alike that disc ≤ 0.935. A screen tries only the ends of the grid."""
+    grid = trial.protocol.lambdas[::-1]
+    tried = grid if trial.effort.refinement > 1 else (grid[0], grid[-1])
+    return _capped(trial, "disc", tried, BLENDED_DISC).named("blended")
 
 
 @Predicate
-def erased(trial: Trial) -> Finding:
-    """At the largest λ one sub-unit is so alike at x_c and at its mirror image that K of them give cont ≤ 0.08."""
-    return _capped(trial, "cont", trial.protocol.lambdas[-1:], FAINT_SHARE).named("erased")
+def mirrored(trial: Trial) -> Finding:
+    """At the largest λ the sub-units at x_c and at its mirror image are so alike that cont ≤ 0.08."""
+    lam = trial.protocol.lambdas[-1]
+    # What a linear reader gets no ceiling can exclude, and it is far cheaper to find.
+    if not trial.exclusion(lam) and (own := trial.signature(lam)) and (share := linear.share(own)) > VISIBLE_SHARE:
+        return _relative(f"λ={lam:g}: R² of a linear reader", share, FAINT_SHARE, at_least=False).named("mirrored")
+    return _capped(trial, "cont", [lam], FAINT_SHARE).named("mirrored")

@@ -1,11 +1,12 @@
 """Everything that a claim may ask about one substrate, measured on first use."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from law_core._support.store import Store
-from law_core.claims.signature import overlap
 from law_core.claims.signature.moments import Signature, exclusion, signature
+from law_core.claims.signature.overlap import Ceilings
 from law_core.model.cells import draw_cell
 from law_core.model.protocol import Protocol
 from law_core.model.substrate import Substrate, Variable
@@ -80,12 +81,30 @@ class Trial:
             self._exclusions[lam] = exclusion(self.substrate, lam)
         return self._exclusions[lam]
 
-    def ceiling(self, variable: Variable, lam: float, enough: float = 1.0) -> float | None:
-        """What a reader of the single sub-units could recover at most, or None where that cannot be had."""
+    def ceiling(self, variable: Variable, lam: float, enough: float = 0.0) -> float | None:
+        """What any reader could recover at most, or None where that cannot be had. It is tightened until `enough`."""
         if (asked := (variable, lam, enough)) not in self._ceilings:
-            refinement, seed = self.effort.refinement, self.protocol.seed
-            self._ceilings[asked] = overlap.at_most(self.substrate, variable, lam, refinement, seed, enough)
+            # A thorough look is dear, and is kept for what passes a quick one.
+            for refinement in sorted({1, self.effort.refinement}):
+                ceiling = self._ceiling(Ceilings(self.substrate, lam, refinement, self.protocol.seed), variable, enough)
+                if ceiling is None or ceiling > enough > 0:
+                    break
+            self._ceilings[asked] = ceiling
         return self._ceilings[asked]
+
+    def _ceiling(self, ceilings: Ceilings, variable: Variable, enough: float) -> float | None:
+        if not ceilings.is_affordable:
+            return None
+        if variable == "cont":
+            return ceilings.cont(enough)
+        moments = self.signature(ceilings.lam)
+        return ceilings.disc(moments, enough) if moments else None
+
+    def signatures(self, lam: float) -> Iterator[Signature | None]:
+        """The sub-unit's moments and then, for a thorough look, the same on a dense grid."""
+        yield self.signature(lam)
+        if self.effort.refinement > 1:
+            yield signature(self.substrate, lam, self.effort.refinement, self.protocol.seed, dense=True)
 
     def signature(self, lam: float) -> Signature | None:
         """The sub-unit's moments, or None where they cannot be had."""

@@ -88,8 +88,8 @@ def test_an_install_works_from_an_empty_folder(package, tmp_path, monkeypatch):
     verdicts = report_in(work)["substrates"]["S1"]["verdicts"]
     assert verdicts == {"frozen": "gates_hold", "ideal": "law_falsified_continuous_survives"}
 
-    run(shadowlaw, "hunt", "visible-continuous-survives", "--examples=64", "--seed=1", "--json=report.json", cwd=work)
-    assert report_in(work)["claims"]["visible-continuous-survives"]["standing"] == "stands"
+    run(shadowlaw, "hunt", "legible-continuous-survives", "--examples=64", "--seed=1", "--json=report.json", cwd=work)
+    assert report_in(work)["claims"]["legible-continuous-survives"]["standing"] == "stands"
 
     run(shadowlaw, "bank", gate["claims"]["lossy-resists"]["counterexamples"][-1], cwd=work)
     assert (work / "law-ledger.json").is_file()

@@ -1,5 +1,7 @@
 """Whether one sub-unit with no spread sends different states to clean shadows that lie well apart."""
 
+import math
+
 import numpy as np
 import scipy
 from scipy.special import ndtr
@@ -13,6 +15,8 @@ from law_core.model.substrate import Substrate
 
 # Each grid has a whole number of steps in a tenth of the range, and the last resolves the fastest carriers.
 GRID_STEPS = (80, 320, 1280, 5120, 20_480)
+# A stretch of x_c that could cost the gate is a fortieth of the range, and is met some 25 times.
+LEAST_PROBES = 1024
 MAX_PAIR_VALUES = 2**34
 ROWS_PER_CHUNK = 256
 # Six widths guard against one neighbour. With hundreds at that distance the noise, and not the law, would decide.
@@ -33,27 +37,35 @@ def injectivity(substrate: Substrate, widths: float, *, uncrowded: bool = True) 
     for steps in GRID_STEPS if substrate.x_c else (0,):
         if (substrate.class_count * steps) ** 2 * substrate.width > MAX_PAIR_VALUES:
             break
-        curves = _curves(substrate, 2 * steps + 1)
-        points, between = curves[:, ::2], curves[:, 1::2]
-        # A jump puts the point between on one of its neighbours, so it does not count as unresolved.
-        to_neighbours = [np.linalg.norm(between - side, axis=-1) for side in (points[:, :-1], points[:, 1:])]
-        unresolved = 2 * float(np.minimum(*to_neighbours).max(initial=0))
+        points = _curves(substrate, np.linspace(-1, 1, steps + 1))
         scale = thresholds.INJECTIVE_NOISE_WIDTHS / widths
         gap, crowding = _gap_and_crowding(points, round(steps * thresholds.INJECTIVE_RANGE_SHARE), scale)
         finding = compare("least gap in noise widths", gap, widths, at_least=True, scale=gap + widths)
         if not finding.truth:
             return finding
-        if gap - unresolved >= widths:
+        if gap - _unresolved(substrate, points) >= widths:
             roomy = compare("chance of landing on a neighbour", crowding, MOST_CROWDING, at_least=False)
             return finding if roomy.truth or not uncrowded else roomy
     return Finding(None, finding.margin, f"{finding.evidence}, on a grid too coarse to be sure")
 
 
-def _curves(substrate: Substrate, points: int) -> Floats:
-    x_c, classes = substrate.states(np.linspace(-1, 1, points))
+def _unresolved(substrate: Substrate, points: Floats) -> float:
+    """How much nearer two curves could come between the points. No carrier beats with probes at random places."""
+    count, steps = len(points), points.shape[1] - 1
+    if not steps:
+        return 0.0
+    places = np.arange(steps)[:, None] + spawned(0, "probes").random((steps, math.ceil(LEAST_PROBES / steps)))
+    between = _curves(substrate, 2 * places.ravel() / steps - 1).reshape(count, *places.shape, -1)
+    # A jump puts a probe on one of its neighbours, so it does not count as unresolved.
+    to_neighbours = [np.linalg.norm(between - side[:, :, None], axis=-1) for side in (points[:, :-1], points[:, 1:])]
+    return 2 * float(np.minimum(*to_neighbours).max())
+
+
+def _curves(substrate: Substrate, x: Floats) -> Floats:
+    x_c, classes = substrate.states(x)
     units = substrate.units(x_c, classes, np.zeros((len(x_c), 1)), 0.0, spawned(0, "injectivity"))
     shadows = substrate.coordinates(substrate.evaluate(units).astype(float)) / substrate.noise_width
-    return shadows.reshape(substrate.class_count, points, -1)
+    return shadows.reshape(substrate.class_count, len(x), -1)
 
 
 def _gap_and_crowding(curves: Floats, steps_apart: int, scale: float) -> tuple[float, float]:

@@ -1,7 +1,6 @@
 """What a linear reader gets from the moments. These bounds hold for a floor of any shape."""
 
 import math
-from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
@@ -40,40 +39,26 @@ def share(signature: Signature) -> float:
     return max(0.0, float(1 - np.mean((readings - x) ** 2 + variances) / np.mean(x**2)))
 
 
+def fisher(signature: Signature, pair: tuple[int, int]) -> Floats:
+    """The unit direction from the second class to the first. It sees half of the grid, and cannot thread the rest."""
+    means, floors = (part[list(pair)][:, signature.half] for part in (signature.means, signature.floors))
+    direction = _solve(pooled(means, floors).mean(axis=0), (means[0] - means[1]).mean(axis=0))
+    return direction / (np.linalg.norm(direction) or 1)
+
+
 @once
-def _cuts(signature: Signature) -> tuple[Floats, float]:
-    """Fisher's direction for each pair of classes, and the least gap along any."""
-    directions, gaps = [], []
-    for pair in map(list, combinations(range(signature.class_count), 2)):
-        means, floors = signature.means[pair], signature.floors[pair]
-        # The direction sees half of the points only, so that it cannot thread between the points of the grid.
-        seen = means[:, signature.half]
-        direction = _solve(pooled(seen, floors[:, signature.half]).mean(axis=0), (seen[0] - seen[1]).mean(axis=0))
-        direction /= np.linalg.norm(direction) or 1
-        along, widths = means @ direction, np.sqrt(np.maximum(floors @ direction @ direction, 1))
-        directions.append(direction)
-        gaps.append(np.min(2 * (along[0][:, None] - along[1]) / (widths[0][:, None] + widths[1])))
-    return np.array(directions), max(0.0, float(min(gaps)))
-
-
 def gap(signature: Signature) -> float:
     """The least gap between two classes in floor-widths, along Fisher's direction and at their worst x_c."""
-    return _cuts(signature)[1]
+    gaps = []
+    for pair in combinations(range(signature.class_count), 2):
+        direction, rows = fisher(signature, pair), list(pair)
+        along = signature.means[rows] @ direction
+        widths = np.sqrt(np.maximum(signature.floors[rows] @ direction @ direction, 1))
+        gaps.append(np.min(2 * (along[0][:, None] - along[1]) / (widths[0][:, None] + widths[1])))
+    return max(0.0, float(min(gaps)))
 
 
-@once
-def lumpiness_across_cuts(signature: Signature) -> float:
-    """A bound on the shadow's excess kurtosis in those directions alone, which no other feature can change."""
-    directions, most = _cuts(signature)[0], 0.0
-    with single_threaded():
-        for _, _, shares, weights in signature.steps():
-            squares = (directions @ shares) ** 2
-            second, fourth = (signature.k * power @ weights[..., None] for power in (squares, squares**2))
-            most = max(most, float(np.max(fourth / (1 + second) ** 2)))
-    return most
-
-
-def sufficient_gap(signature: Signature, straight: float, lumpiness: Callable[[Signature], float]) -> float:
+def sufficient_gap(signature: Signature, straight: float) -> float:
     """The gap that passes the discrete gate: by Cantelli's inequality or, where `straight` needs it, by Markov's."""
     odds = signature.class_count / (1 - thresholds.DISC_DETERMINED)
     cantelli, least_markov = 2 * math.sqrt(odds - 1), 2 * math.pow(3 * odds, 0.25)
@@ -81,4 +66,4 @@ def sufficient_gap(signature: Signature, straight: float, lumpiness: Callable[[S
         return cantelli
     if straight < least_markov:
         return least_markov
-    return min(cantelli, 2 * math.pow((3 + lumpiness(signature)) * odds, 0.25))
+    return min(cantelli, 2 * math.pow((3 + signature.lumpiness) * odds, 0.25))

@@ -1,10 +1,10 @@
 """A sub-unit's mean signature and floor, by quadrature over the population."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, wraps
-from typing import TypeVar
+from functools import cached_property, lru_cache, wraps
+from typing import Protocol, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -21,6 +21,9 @@ from law_core.model.substrate import Substrate
 X_POINTS = 32
 # With no x_c the grid repeats one point, so that the quadrature's error shows as scatter.
 REPEATS_WITHOUT_X = 8
+DENSE_X_POINTS, DENSE_VALUES = 1024, 2**22
+# One sub-unit in 40 K can cost the classes their gate, so large ensembles get more work.
+DENSE_UNITS_PER_K, MOST_DENSE_FACTOR = 512, 16
 MAX_FLOOR_VALUES = 2**23
 MAX_UNITS = 2**26
 # All the nodes of one state are held at once.
@@ -28,6 +31,16 @@ MAX_STATE_VALUES = 2**24
 
 
 Value = TypeVar("Value")
+
+
+class Steps(Protocol):
+    """A fresh pass over the sub-units of some classes, or of all.
+
+    For some states at a time it gives their rows, their means, what each node adds to the fluctuation, and the node's
+    weight.
+    """
+
+    def __call__(self, classes: Sequence[int] = ..., /) -> Iterator[tuple[slice, Floats, Floats, Floats]]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +53,10 @@ class Signature:
     floors: Floats
     # How far one sub-unit moves the shadow, among the deviations that make up the floor.
     grain: float
+    # The farthest that one sub-unit moves it, at each state.
+    reach: Floats
     k: int
-    # A fresh pass over the sub-units. For some states at a time it gives their rows, their means, what each node adds
-    # to the fluctuation, and the node's weight.
-    steps: Callable[[], Iterator[tuple[slice, Floats, Floats, Floats]]]
+    steps: Steps
 
     @cached_property
     def lumpiness(self) -> float:
@@ -89,10 +102,10 @@ def _half(points: int) -> Array:
     return (np.arange(points) + 1) % 4 < 2
 
 
-@cache
-def _grid(points: int) -> Floats:
+@lru_cache(8)
+def _grid(points: int, seed: int = 0) -> Floats:
     """One point in each equal part of [−1, 1], mirrored about 0 and uneven, so that no carrier beats with it."""
-    upper = (np.arange(points // 2) + 0.25 + spawned(0, "grid").random(points // 2) / 2) / (points // 2)
+    upper = (np.arange(points // 2) + 0.25 + spawned(seed, "grid").random(points // 2) / 2) / (points // 2)
     return np.concatenate([-upper[::-1], upper])
 
 
@@ -113,22 +126,34 @@ def exclusion(substrate: Substrate, lam: float) -> str | None:
     return None
 
 
-def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> Signature | None:
-    """None where the job is past the limits. The substrate must be one for which `exclusion` finds no reason."""
-    x = _grid(X_POINTS * refinement) if substrate.x_c else np.zeros(REPEATS_WITHOUT_X)
-    x_c, labels = substrate.states(x)
+def signature(substrate: Substrate, lam: float, refinement: int, seed: int, *, dense: bool = False) -> Signature | None:
+    """None where the job is past the limits. The substrate must be one for which `exclusion` finds no reason.
+
+    A `dense` signature has as many more points and nodes as a fixed amount of work allows, and its points move with the
+    seed. It meets narrow stretches of x_c and rare sub-units that lie between those of the others.
+    """
+    points = X_POINTS * refinement if substrate.x_c else REPEATS_WITHOUT_X
     k, dimensions = substrate.k, substrate.coordinates(np.zeros((1, substrate.width))).shape[1]
-    if len(x_c) * dimensions**2 > MAX_FLOOR_VALUES:
+    if (most_points := MAX_FLOOR_VALUES // (substrate.class_count * dimensions**2)) < points:
         return None
-    rule = rule_for(substrate, lam, refinement)
+    units = DENSE_VALUES // (substrate.class_count * substrate.values_per_unit)
+    units = min(max(units, DENSE_UNITS_PER_K * k), MOST_DENSE_FACTOR * units)
+    rule = rule_for(substrate, lam, refinement, units // points if dense else None)
+    if dense:
+        wanted = DENSE_X_POINTS if substrate.x_c else 2 * len(rule.weights)
+        points = max(points, min(wanted, most_points, units // rule.weights.shape[1]) // 4 * 4)
+    x = _grid(points, seed if dense else 0) if substrate.x_c else np.zeros(points)
+    x_c, labels = substrate.states(x)
     nodes = rule.weights.shape[1]
     if len(x_c) * nodes > MAX_UNITS or nodes * substrate.width > MAX_STATE_VALUES:
         return None
     halves = _half(len(x_c))
 
-    def steps() -> Iterator[tuple[slice, Floats, Floats, Floats]]:
-        rng, step = spawned(seed, "signature", refinement, float(lam)), max(1, chunk_capacity(substrate) // nodes)
-        for rows in (slice(start, start + step) for start in range(0, len(x_c), step)):
+    def steps(classes: Sequence[int] = ()) -> Iterator[tuple[slice, Floats, Floats, Floats]]:
+        rng = spawned(seed, "dense" if dense else "signature", refinement, float(lam))
+        step = max(1, chunk_capacity(substrate) // nodes)
+        spans = [(label * len(x), (label + 1) * len(x)) for label in classes] or [(0, len(x_c))]
+        for rows in (slice(start, min(start + step, end)) for first, end in spans for start in range(first, end, step)):
             xi, weights = rule.for_states(halves[rows], rng)
             values = substrate.coordinates(substrate.evaluate(substrate.units(x_c[rows], labels[rows], xi, lam, rng)))
             shares = np.divide(values.T, substrate.noise * k, dtype=float).reshape(dimensions, -1, nodes).swapaxes(0, 1)
@@ -137,21 +162,22 @@ def signature(substrate: Substrate, lam: float, refinement: int, seed: int) -> S
             yield rows, k * mean[..., 0], shares, weights
 
     means, floors, grain = np.empty((len(x_c), dimensions)), np.empty((len(x_c), dimensions, dimensions)), 0.0
+    reach = np.empty(len(x_c))
     with single_threaded():
         for rows, mean, part, weights in steps():
-            second, fourth = _moments(part, weights)
+            second, fourth, reach[rows] = _moments(part, weights)
             # A fluctuation within a millionth of the noise is the noise, whatever its steps.
             grain = max(grain, math.sqrt(np.max(fourth / np.maximum(second, 1e-6 / k))))
             part *= np.sqrt(k * weights)[:, None]
             means[rows], floors[rows] = mean, part @ part.swapaxes(1, 2) + np.eye(dimensions)
     shape = (substrate.class_count, len(x), dimensions)
-    return Signature(x, means.reshape(shape), floors.reshape(*shape, -1), grain, k, steps)
+    return Signature(x, means.reshape(shape), floors.reshape(*shape, -1), grain, reach.reshape(shape[:2]), k, steps)
 
 
-def _moments(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """Each state's mean squared length, and its mean fourth power."""
+def _moments(vectors: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each state's mean squared length, its mean fourth power, and its greatest length."""
     squares = np.einsum("sfn,sfn->sn", vectors, vectors)
-    return np.vecdot(squares, weights), np.vecdot(squares**2, weights)
+    return np.vecdot(squares, weights), np.vecdot(squares**2, weights), np.sqrt(squares.max(axis=1))
 
 
 def pooled(means: Floats, floors: Floats) -> Floats:

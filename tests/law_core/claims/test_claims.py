@@ -11,7 +11,7 @@ from law_core import InvalidInput, Protocol, Substrate
 from law_core._support.store import Store
 from law_core.claims import Claim, Judgement, Trial, floor_words, judge, screen_and_confirm, words
 from law_core.claims.claim import confirm, screen
-from law_core.claims.signature import fourier, linear, resolution
+from law_core.claims.signature import cuts, fourier, linear, resolution
 from law_core.claims.signature.resolution import Resolution
 from law_core.findings import Finding
 from law_core.model.protocol import FROZEN
@@ -156,8 +156,9 @@ def test_a_violation_counts_only_once_it_is_confirmed(answers):
     assert all(isinstance(asked.fits, Store) for asked in seen)
 
 
-def test_a_violation_needs_its_premise_confirmed_too():
-    claim = Claim("mine", "", lambda asked: YES if asked.effort is SCREEN else NO, lambda asked: NO)
+@pytest.mark.parametrize("conclusion", [NO, MAYBE])
+def test_a_violation_or_an_open_case_needs_its_premise_confirmed_too(conclusion):
+    claim = Claim("mine", "", lambda asked: YES if asked.effort is SCREEN else NO, lambda asked: conclusion)
     assert screen_and_confirm(claim, carrying()) == Judgement(NO)
 
 
@@ -200,7 +201,7 @@ class Moments:
     level: float = 1.0
     grain: float = 0.0
     lumpiness: float = 0.0
-    across: float = 0.0
+    cut: float = 0.0
     waves: float = 0.0
     class_count: int = 2
 
@@ -212,7 +213,7 @@ class Moments:
 def _set_moments(monkeypatch):
     monkeypatch.setattr(linear, "gap", lambda moments: moments.straight)
     monkeypatch.setattr(linear, "share", lambda moments: moments.linear)
-    monkeypatch.setattr(linear, "lumpiness_across_cuts", lambda moments: moments.across)
+    monkeypatch.setattr(cuts, "at_least", lambda moments, enough, caution: moments.cut)
     monkeypatch.setattr(fourier, "share", lambda moments: moments.waves)
     monkeypatch.setattr(resolution, "at_most", lambda moments: moments.most)
     monkeypatch.setattr(resolution, "at_least", lambda moments: moments.least)
@@ -229,14 +230,19 @@ def share(value):
 def at(*signatures):
     """A trial whose sub-unit has these moments at λ = 0, 1 and 2; one stands for all three."""
     by_lam = dict(zip((0.0, 1.0, 2.0), signatures * (3 // len(signatures)), strict=True))
-    return trial(Curves(FLAT, FLAT), signature=by_lam.__getitem__)
+    return trial(Curves(FLAT, FLAT), effort=SCREEN, signature=by_lam.get, signatures=lambda lam: [by_lam[lam]])
 
 
-def capped(*ceilings):
-    return trial(Curves(FLAT, FLAT), ceiling=lambda variable, lam, enough: ceilings[int(lam)])
+def on_two_grids(*signatures):
+    return trial(Curves(FLAT, FLAT), effort=CONFIRM, signatures=lambda lam: signatures)
 
 
-CLEAR, BLURRED = Moments(straight=99, linear=1), Moments(most=Resolution(0, 0))
+def capped(*ceilings, effort=SCREEN, linear=0.0):
+    fields = {"signature": lambda lam: Moments(linear=linear), "ceiling": lambda _, lam, enough: ceilings[int(lam)]}
+    return trial(Curves(FLAT, FLAT), effort=effort, **fields)
+
+
+CLEAR, BLURRED = Moments(straight=99, linear=1, cut=1), Moments(most=Resolution(0, 0))
 
 
 @pytest.mark.usefixtures("_set_moments")
@@ -271,16 +277,23 @@ CLEAR, BLURRED = Moments(straight=99, linear=1), Moments(most=Resolution(0, 0))
         (floor_words.faint, at(Moments(most=share(0), linear=0.081)), False),
         (floor_words.faded, at(Moments(level=0.08)), True),
         (floor_words.faded, at(Moments(level=0.081)), False),
-        (floor_words.parted, at(Moments(straight=6.63, lumpiness=99)), True),
-        (floor_words.parted, at(Moments(straight=12.48, across=99, least=PERFECT)), False),
-        (floor_words.parted, at(CLEAR, BLURRED, CLEAR), False),
+        (floor_words.sortable, at(Moments(cut=0.966)), True),
+        (floor_words.sortable, at(Moments(cut=0.964, straight=99, least=PERFECT)), False),
+        (floor_words.sortable, at(CLEAR, BLURRED, CLEAR), False),
+        (floor_words.sortable, on_two_grids(CLEAR, CLEAR), True),
+        (floor_words.sortable, on_two_grids(CLEAR, BLURRED), False),
+        (floor_words.legible, on_two_grids(CLEAR, BLURRED), False),
+        (floor_words.legible, on_two_grids(CLEAR, None), None),
         (floor_words.legible, at(Moments(linear=0.12)), True),
         (floor_words.legible, at(Moments(waves=0.12)), True),
         (floor_words.legible, at(Moments(linear=0.119, waves=0.119, least=PERFECT)), False),
-        (floor_words.erased, capped(1, 1, 0.08), True),
-        (floor_words.erased, capped(0, 0, 0.081), False),
-        (floor_words.confused, capped(1, 0.9, 1), True),
-        (floor_words.confused, capped(0.91, 0.91, 0.91), False),
+        (floor_words.mirrored, capped(1, 1, 0.08), True),
+        (floor_words.mirrored, capped(0, 0, 0.081), False),
+        (floor_words.mirrored, capped(0, 0, 0, linear=0.2), False),
+        (floor_words.blended, capped(1, 1, 0.935), True),
+        (floor_words.blended, capped(0.935, 1, 1), True),
+        (floor_words.blended, capped(1, 0.935, 1, effort=CONFIRM), True),
+        (floor_words.blended, capped(0.936, 0.936, 0.936, effort=CONFIRM), False),
         (floor_words.fine_grained, at(Moments(grain=1.5)), True),
         (floor_words.fine_grained, at(Moments(grain=1.51)), False),
     ],
@@ -332,7 +345,7 @@ def test_repaired_premises_give_their_numbers():
 )
 def test_a_repaired_premise_reads_no_shadow_and_is_undecided_without_moments(claim):
     blind = SimpleNamespace(substrate=carrying(), protocol=Protocol((0, 2)), signature=lambda lam: None)
-    blind.exclusion = lambda lam: None
+    blind.effort, blind.exclusion, blind.signatures = SCREEN, lambda lam: None, lambda lam: [None]
     blind.ceiling = lambda variable, lam, enough: None
     finding = claim.premise(blind)
     assert (finding.truth, finding.margin) == (None, 0)

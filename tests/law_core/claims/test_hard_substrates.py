@@ -10,7 +10,7 @@ from falsifiers.catalogue import CLAIMS
 from law_core import Protocol, Substrate
 from law_core._support.store import Store
 from law_core.claims import Trial
-from law_core.readers.ideal.effort import CONFIRM
+from law_core.readers.ideal.effort import CONFIRM, SCREEN
 
 
 def premise(claim, substrate):
@@ -27,7 +27,7 @@ def position(population):
 
 @pytest.mark.parametrize("rate", [253.6, 254, 507.9])
 def test_a_spread_too_fast_for_the_quadrature_shows_no_signature(rate):
-    assert not premise("visible-continuous-survives", Substrate("c", lambda u: waves(u.x_c + rate * u.spread), (-1, 1)))
+    assert not premise("legible-continuous-survives", Substrate("c", lambda u: waves(u.x_c + rate * u.spread), (-1, 1)))
     classes = Substrate("d", lambda u: waves(u.x_d + rate * u.spread), x_d=(-1, 1))
     assert not premise("separated-classes-survive", classes)
 
@@ -35,7 +35,7 @@ def test_a_spread_too_fast_for_the_quadrature_shows_no_signature(rate):
 @pytest.mark.parametrize(("population", "k"), [("cauchy", 64), ("uniform", 64), ("gaussian", 4096)])
 def test_errors_in_many_features_do_not_add_up_to_a_signature(population, k):
     channel = Channel(carrier="phase", points=16, spread="disperses", strength=64)
-    assert not premise("visible-continuous-survives", build(Spec(population=population, continuous=channel, k=k)))
+    assert not premise("legible-continuous-survives", build(Spec(population=population, continuous=channel, k=k)))
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_errors_in_many_features_do_not_add_up_to_a_signature(population, k):
     ],
 )
 def test_an_ensemble_whose_members_may_be_correlated_has_no_floor(population):
-    assert premise("visible-continuous-survives", position(population)) is None
+    assert premise("legible-continuous-survives", position(population)) is None
 
 
 def test_unequal_shares_are_outside_the_claims_that_assume_equal_ones():
@@ -59,9 +59,9 @@ def test_unequal_shares_are_outside_the_claims_that_assume_equal_ones():
 
 def test_a_population_that_changes_is_sampled_again():
     substrate = position(stats.norm(scale=1))
-    assert premise("visible-continuous-survives", substrate)
+    assert premise("legible-continuous-survives", substrate)
     substrate.population.kwds["scale"] = 30
-    assert premise("visible-continuous-survives", substrate) is False
+    assert premise("legible-continuous-survives", substrate) is False
 
 
 def test_a_comb_in_which_a_class_can_hide_is_not_merged():
@@ -82,3 +82,50 @@ def test_a_shadow_with_very_many_neighbours_needs_more_than_six_widths(gap, inje
     crowd = Substrate("crowd", one_hot, (0, 1), range(8), k=1)
     assert premise("six-widths-determine", crowd)
     assert premise("injective-determines", crowd) is injective
+
+
+def window(rate, k):
+    """At λ = 2 it holds `rate` of a Gaussian ensemble's k sub-units, far from the tails."""
+    return f"({rate / k / stats.norm.pdf(0.5):.4g} > abs(spread - 1))"
+
+
+def tail(rate, k, name="spread", width=2):
+    return f"({name} > {width * stats.norm.isf(rate / k):.4g})"
+
+
+# Each is just on the wrong side of its gate, by construction.
+NARROW_ESCAPES = {
+    "sortable-classes-survive": [
+        (1, "x_d*sign(cos(300*x_c) + 0.995)"),
+        (1, "x_d*sign(abs(x_c - 0.3) - 0.03)"),
+        (64, f"x_d - 2*K*x_d*{window(0.033, 64)}"),
+        (1024, f"x_d - 2*K*x_d*{window(0.033, 1024)}"),
+        (4096, f"x_d - 2*K*x_d*{tail(0.033, 4096)}"),
+        (256, f"x_d - 2*K*x_d*{tail(0.033, 256, 'draw1', 1)}"),
+    ],
+    "blended-classes-are-lost": [
+        (1024, f"K*x_d*{window(3.3, 1024)}", "x_d*(1 > lam)"),
+        (2, "0.3*x_d + 1000000*sin(9*spread)", "0.3*x_d - 1000000*sin(9*spread)"),
+        (64, "0.25*x_d + K*round(spread)"),
+    ],
+    "mirrored-continuous-resists": [
+        (1, "9*x_c*(cos(300*x_c) > 0.93)"),
+        (1024, f"K*x_c*{window(0.125, 1024)}"),
+        (4096, f"K*x_c*{tail(0.125, 4096)}"),
+        (256, f"K*x_c*{tail(0.125, 256, 'draw1', 1)}"),
+    ],
+    "injective-determines": [
+        (1, "10*x_c", "x_d*cos(502.6548*x_c)"),
+        (1, "10*x_c", "x_d*sign(cos(502.6548*x_c) + 0.98)"),
+    ],
+}
+
+
+@pytest.mark.parametrize(("claim", "case"), [(claim, case) for claim, own in NARROW_ESCAPES.items() for case in own])
+def test_what_lies_between_the_points_and_the_nodes_is_met(claim, case):
+    assert premise(claim, build(Spec(k=case[0], formulas=case[1:]))) is False
+
+
+def test_classes_beside_very_loud_clutter_are_not_rounded_together():
+    spec = Spec(formulas=("0.003*x_d", "1000000*sin(9*spread)"), k=2, noise=0.001, rotated=True)
+    assert Trial(build(spec), Protocol((0, 2)), SCREEN, Store()).ceiling("disc", 2.0) > 0.99

@@ -303,12 +303,12 @@ def test_a_banked_spec_that_no_longer_breaks_its_claim_is_red(tmp_path):
 
 @pytest.mark.slow
 def test_the_report_is_the_same_with_and_without_workers_and_says_what_was_left_out(tmp_path):
-    selection = ("-k", "search-confused-classes or search-injective-determines or (slate and S2h)", "-m", "not frozen")
+    selection = ("-k", "search-blended-classes or search-injective-determines or (slate and S2h)", "-m", "not frozen")
     (alone, first), (shared, second) = (falsifiers(tmp_path, workers, *selection) for workers in ("-n0", "-n2"))
     assert (alone.returncode, shared.returncode, first["complete"]) == (0, 0, False)
     assert first == second
     assert set(first["verdicts"].values()) == {"incomplete"}
-    searched = [first["claims"][claim] for claim in ("confused-classes-are-lost", "injective-determines")]
+    searched = [first["claims"][claim] for claim in ("blended-classes-are-lost", "injective-determines")]
     assert [(claim["standing"], claim["proved"]) for claim in searched] == [("stands", True), ("stands", False)]
     assert "NOT Phase-5-complete, NOT public-eligible" in alone.stdout
 
