@@ -1,9 +1,9 @@
 """Validation of what users hand to `Substrate`, and of what their functions hand back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from contextlib import suppress
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -79,16 +79,17 @@ def classes(x_d: object) -> tuple[Any, ...] | dict[Any, float] | None:
 
 def noise(name: str, value: Any) -> Form:
     """One width, a width for each feature, or a covariance."""
-    if not hasattr(value, "__len__") or isinstance(value, str):
+    if not (hasattr(value, "__len__") and np.iterable(value)) or isinstance(value, str):
         return finite_number(name, value, 0, limits.MAX_MAGNITUDE)
-    given = _real_array(name, value)
-    if given.ndim not in (1, 2) or len(set(given.shape)) > 1 or not given.size:
+    _limit_features(name, len(cast(Sized, value)))
+    given = _real_array(name, cast(ArrayLike, value))
+    if given.ndim > 2 or len(set(given.shape)) > 1 or not given.size:
         raise InvalidInput(
             f"{name} has shape {given.shape}: give one width, a flat list with a width for each feature, "
             "or a square covariance matrix."
         )
-    if len(given) > (most := limits.MAX_FEATURES if given.ndim == 1 else limits.MAX_COVARIANCE_FEATURES):
-        raise InvalidInput(f"{name} has shape {given.shape}: the limit is {most:,} features.")
+    if given.ndim == 2 and len(given) > (most := limits.MAX_COVARIANCE_FEATURES):
+        raise InvalidInput(f"{name} is a covariance of {len(given):,} features: the limit is {most:,}.")
     _limit_magnitude(f"{name} holds", given)
     if (least := (given if given.ndim == 1 else np.diag(given)).min()) < 0:
         raise InvalidInput(f"{name} gives a feature {least:g}: no width or variance is below 0.")

@@ -21,7 +21,7 @@ from law_core._support.arrays import Floats
 from law_core._support.errors import InvalidInput, blaming, finite_number
 
 # An unbounded prior is cut off at this quantile and its mirror image, so that x = ±1 is a finite x_c.
-LAST_QUANTILE = 1e-12
+LAST_QUANTILE = 1e-9
 QUARTILES = np.array([0.25, 0.5, 0.75])
 
 
@@ -173,12 +173,10 @@ class Distribution(Prior):
         return np.asarray((self.unscaled(wrapped(x + step)) - self.unscaled(x)) / np.ptp(self._quartiles))
 
     def vet(self) -> None:
-        with blaming("x_c: the distribution's quantile function"):
-            ends = np.asarray(self._exact_inverse(0.5))
-            if not ends.ndim:
-                ends = self._quantiles(np.array([0, *QUARTILES, 1]))
-            elif ends.size:
+        with blaming("x_c: the distribution's quantile function"), np.errstate(all="ignore"):
+            if np.ndim(self._exact_inverse(0.5)):
                 raise InvalidInput("x_c has arrays for parameters: give the distribution of one number.")
+            ends = self._quantiles(np.array([0, *QUARTILES, 1]))
         if not (np.all(np.abs(ends) <= limits.MAX_MAGNITUDE) and np.ptp(ends[1:-1]) > 0):
             raise InvalidInput(
                 f"x_c has the quartiles {ends[1:-1].tolist()} and the ends {ends[[0, -1]].tolist()}. Check the "
@@ -198,14 +196,16 @@ class Distribution(Prior):
 
     @cached_property
     def _inverse(self) -> Any:
-        """Where a family has no quantile function of its own, scipy finds a root for each value, in a millisecond."""
-        family = type(getattr(self.law, "dist", self.law))
-        if getattr(family, "_ppf", None) is scipy.stats.rv_continuous._ppf:
+        """A table, where a family has no quantile function and scipy would take a millisecond for each value."""
+        family, ends = type(getattr(self.law, "dist", self.law)), None
+        # Some families search for the root in their own way, and fail far out in a tail.
+        with suppress(ValueError):
+            ends = self._exact_inverse(np.array([LAST_QUANTILE, 1 - LAST_QUANTILE]))
+        if ends is None or getattr(family, "_ppf", None) is scipy.stats.rv_continuous._ppf:
             from scipy.stats.sampling import NumericalInversePolynomial, UNURANError
 
-            centre, domain = float(self.law.median()), self.law.ppf([LAST_QUANTILE, 1 - LAST_QUANTILE])
             with suppress(UNURANError, ValueError):
-                table = NumericalInversePolynomial(self.law, center=centre, domain=domain, u_resolution=1e-10)
+                table = NumericalInversePolynomial(self.law, center=self.law.median(), domain=ends)
                 # The table stops at a gap in the density, and then stands for a part of the prior only.
                 levels = np.linspace(0, 1, 65)[1:-1]
                 if np.allclose(self.law.cdf(table.ppf(levels)), levels, rtol=0, atol=1e-8):

@@ -189,13 +189,16 @@ class Chains:
     ) -> tuple[Floats, Iterator[Floats]]:
         """The true x of some fresh shadows, and the targets of all the first and all the second chains, by sweep."""
         start = self._draw(rows, rng)
-        observed = np.tile(self._readout.observe(start.parts.sum(axis=1), rng), (2, 1))
+        readout, first_told = self.simulator.readout, self._readout.observe(start.parts.sum(axis=1), rng)
+        observed = np.tile(readout.obscured(first_told, rng), (2, 1))
         state = State(**{name: np.concatenate([values, values]) for name, values in vars(start).items()})
 
         def visits() -> Iterator[Floats]:
+            told = np.tile(first_told, (2, 1))
             while True:
-                accepted = {REDRAW: self._redraw(state, observed, rng, steps[REDRAW])}
-                accepted |= self._move_whole(state, observed, rng, steps)
+                told = readout.retold(told, observed, state.parts, rng)
+                accepted = {REDRAW: self._redraw(state, told, rng, steps[REDRAW])}
+                accepted |= self._move_whole(state, told, rng, steps)
                 for move, share in accepted.items() if tuning else ():
                     steps[move] = min(2.0, steps[move] * np.exp(2 * (share - ACCEPTED_SHARE)))
                 yield self.simulator.targets(state.x, state.classes)

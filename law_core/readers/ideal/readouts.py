@@ -1,7 +1,8 @@
 """How the ideal reader's tools observe a clean shadow, and the likelihood of what they see.
 
 Gaussian noise of any covariance is whitened, which loses nothing. Poisson noise is read in counts. Where Gaussian noise
-is added to counts, real readers see the sum. Upper bounds are then those of a reader who is *told* the counts.
+is added to counts, real readers see the sum. The bank and coupled candidates then bound a reader who is *told* the
+counts, and chains take the counts for one more latent variable.
 """
 
 from abc import ABC, abstractmethod
@@ -59,6 +60,14 @@ class Readout(ABC):
     def told(self) -> "Readout":
         """A readout that shows at least as much, and whose likelihood is exact. It serves the upper bounds."""
         return self
+
+    def obscured(self, told: Floats, rng: np.random.Generator) -> Floats:
+        """What a real reader sees of a shadow as it is `told`."""
+        return told
+
+    def retold(self, told: Floats, observed: Floats, parts: Floats, rng: np.random.Generator) -> Floats:
+        """A move of what is told. It keeps its posterior, given what is observed and the clean shadow's parts."""
+        return told
 
     @abstractmethod
     def log_likelihood(self, observed: Floats, clean: Floats) -> Floats:
@@ -141,7 +150,18 @@ class Counts(Readout):
         return np.asarray(np.sqrt(np.maximum(clean.mean(axis=0), 1 / len(clean)) + self._added_variances))
 
     def observe(self, clean: Floats, rng: np.random.Generator) -> Floats:
-        return poisson(clean, rng) + self.noise.exposure * self.noise.draw_gaussian(rng, clean.shape)
+        return self.obscured(poisson(clean, rng), rng)
+
+    def obscured(self, told: Floats, rng: np.random.Generator) -> Floats:
+        return told + self.noise.exposure * self.noise.draw_gaussian(rng, told.shape)
+
+    def retold(self, told: Floats, observed: Floats, parts: Floats, rng: np.random.Generator) -> Floats:
+        # Counts are moved singly, which needs the noise on them to be independent.
+        if self.told is self or np.ndim(self.noise.gaussian) == 2:
+            return told
+        proposed = poisson(parts.sum(axis=1), rng)
+        allowed = 2 * self._added_variances * rng.standard_exponential(told.shape)
+        return np.where(np.square(observed - proposed) - np.square(observed - told) < allowed, proposed, told)
 
     @cached_property
     def told(self) -> Readout:

@@ -222,3 +222,27 @@ def test_a_fixed_pattern_is_a_population():
 )
 def test_a_sub_unit_is_random_however_it_uses_its_stream(draw, is_random):
     assert substrate(lambda u: ring(u) + draw(u.rng)).is_random(0.0) is is_random
+
+
+class Tensor:
+    """Is no array, and converts to one."""
+
+    def __init__(self, values):
+        self._values = values
+
+    def __array__(self, dtype=None, copy=None):
+        return self._values
+
+
+@pytest.mark.parametrize(
+    ("shaped", "flat"),
+    [
+        (lambda u: ring(u)[:, 0], lambda u: ring(u)[:, :1]),
+        (lambda u: np.stack([ring(u), -ring(u)], axis=1), lambda u: np.hstack([ring(u), -ring(u)])),
+        (lambda u: Tensor(ring(u)[:, None, :, None]), ring),
+    ],
+    ids=["one feature", "channels and samples", "tensor"],
+)
+def test_each_row_of_any_shape_is_flattened_in_order(shaped, flat):
+    vet(substrate(shaped), 2.0)
+    np.testing.assert_array_equal(*(draw_cell(substrate(own), 2.0, SMALL).shadows for own in (shaped, flat)))

@@ -20,7 +20,7 @@ from tests.support.known_answers import LAM
 
 CASES = {name: family(0.5) for name, family in known.PRIORS_AND_NOISES.items()}
 every_case = pytest.mark.parametrize("case", CASES.values(), ids=CASES)
-# The upper end of counts under Gaussian noise is that of the counts alone.
+# Under Gaussian noise, the bank and coupled candidates bound what the bare counts tell.
 TIGHT = {name: case for name, case in CASES.items() if name != "counts and noise"}
 
 
@@ -35,7 +35,7 @@ def test_the_bank_brackets_the_truth(name):
     assert case.value - 0.1 < low <= case.value <= high < (case.value + 0.1 if name in TIGHT else 1)
 
 
-@pytest.mark.parametrize("case", TIGHT.values(), ids=TIGHT)
+@every_case
 def test_chains_fall_to_the_truth(case):
     value, error = estimate(Chains(simulator(case.substrate)).losses(2000, 80)[case.variable])
     assert case.value - 3.5 * error < value < case.value + 3.5 * error + 0.02
@@ -61,6 +61,21 @@ def test_trained_readers_come_close_to_the_truth(case):
 def test_the_frozen_probes_come_close_to_the_truth(case):
     cell = draw_cell(case.substrate, LAM, Protocol(n=2000))
     assert score_cell(case.substrate, cell, Store()).best(case.variable) == pytest.approx(case.value, abs=0.08)
+
+
+@pytest.mark.parametrize("noise", [[0.5, 0], np.array([[0.25, 0.24], [0.24, 0.25]])], ids=["widths", "covariance"])
+def test_a_move_of_the_counts_keeps_their_joint_law_with_what_is_observed(noise):
+    readout = simulator(
+        Substrate("counts", lambda u: np.ones((len(u.x_c), 2)), (0, 1), noise=noise, unit_noise="poisson", k=4)
+    ).readout
+    rng, parts = np.random.default_rng(0), np.ones((20_000, 3, 2))
+    counts = readout.told.observe(parts.sum(axis=1), rng)
+    observed = readout.obscured(counts, rng)
+    for _ in range(10):
+        counts = readout.retold(counts, observed, parts, rng)
+    expected = np.diag([3.0, 3, 0, 0])
+    expected[2:, 2:] = 16 * (noise if np.ndim(noise) == 2 else np.diag(np.square(noise)))
+    np.testing.assert_allclose(np.cov(np.hstack([counts, observed - counts]).T), expected, atol=0.15)
 
 
 @pytest.mark.parametrize("lam", [0.0, LAM])
