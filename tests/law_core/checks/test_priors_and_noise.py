@@ -13,9 +13,11 @@ from law_core.checks.receipt import ReceiptEntry
 from law_core.checks.study import Study
 from law_core.claims.signature.injectivity import injectivity
 from law_core.claims.signature.moments import exclusion, signature
+from law_core.model.inspection import vet
 from law_core.readers.ideal.effort import SCREEN
 from law_core.readers.ideal.reader import IdealReader
 from tests.support import known_answers as known
+from tests.support import manual
 from tests.support.known_answers import LAM
 
 SMALL = Protocol((0, LAM), n=200)
@@ -130,3 +132,12 @@ def test_a_whole_check_reports_the_closed_form(name, tmp_path):
     assert set(result.substrate.voids) <= {"void_underpowered"}
     result.save(json=tmp_path / "report.json", html=tmp_path / "report.html")
     assert ("on a typical feature" in (tmp_path / "report.html").read_text("utf-8")) != substrate.has_plain_noise
+
+
+def test_the_manuals_substrates_are_readable_and_their_noise_falls_with_k():
+    module = {}
+    exec(manual.block("docs/substrates.md", "slow_noise ="), module)
+    for substrate in (module["latency"], module["polariser"]):
+        vet(substrate, LAM)
+        whole, single = (reader(substrate).with_k(k).bracket("cont", 0.0) for k in (substrate.k, 1))
+        assert whole.low > max(0.7, single.high)
