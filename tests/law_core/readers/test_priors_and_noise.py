@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from law_core import Circle, Protocol, Substrate
+from law_core._support import limits
 from law_core._support.store import Store
 from law_core.model.cells import draw_cell
 from law_core.readers.frozen.reader import score_cell
@@ -117,3 +118,10 @@ def test_a_shadow_that_repeats_within_a_turn_shows_nothing_to_coupled_candidates
 
     substrate = Substrate("symmetric", subunit, x_c=Circle(), noise=1e-3, k=1)
     assert betting.recovery([informed.coupled(simulator(substrate), 0)["cont"]]) == pytest.approx(0, abs=1e-6)
+
+
+def test_counts_near_their_limit_are_read_as_the_gaussian_noise_that_they_are():
+    mean = 0.9 * limits.MAX_COUNTS
+    substrate = Substrate("bright", lambda u: mean + 2 * np.sqrt(mean) * u.x_c, (-1, 1), unit_noise="poisson", k=1)
+    low, high = reader(substrate).bracket("cont", LAM)
+    assert low <= known.cont_through_gaussian(0.5) <= high < low + 0.1
