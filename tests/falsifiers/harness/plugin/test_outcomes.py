@@ -351,4 +351,4 @@ def test_a_search_that_decides_nothing_is_red(pytester):
     """)
     result = pytester.runpytest_inprocess(*PLUGIN)
     assert result.ret == 1
-    assert "40 of them undecided" in result.stdout.str()
+    assert "4 of 4 independent draws in scope stayed undecided" in result.stdout.str()
