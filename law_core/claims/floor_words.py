@@ -112,9 +112,9 @@ def merged(trial: Trial, slack: float = 1.0) -> Finding:
         fine = _grain(signature)
         if not fine.truth:
             return fine
-        # Classes that a straight cut parts need no closer look.
+        # Classes that straight cuts part need no closer look: each of the cuts is crossed at most as its gap says.
         allowed, straight = slack * MERGED_WIDTHS, linear.gap(signature)
-        if straight > 2 * allowed:
+        if signature.class_count * NormalDist().cdf(-straight / 2) < NormalDist().cdf(-allowed / 2):
             return _relative("straight gap in floor-widths", straight, allowed, at_least=False)
         return all_of([_gap(resolution.at_most(signature).disc, allowed, at_least=False), fine])
 

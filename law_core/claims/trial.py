@@ -77,6 +77,9 @@ class Trial:
 
     def exclusion(self, lam: float) -> str | None:
         """Why one sub-unit does not tell of the whole ensemble, if it does not."""
+        # To survey a function costs half as much as its signature. A screen's finds are all looked at again.
+        if self.effort.refinement == 1 and lam:
+            lam = max(lam, self.protocol.lambdas[-1])
         if lam not in self._exclusions:
             self._exclusions[lam] = exclusion(self.substrate, lam)
         return self._exclusions[lam]

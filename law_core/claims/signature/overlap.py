@@ -77,7 +77,7 @@ class Ceilings:
 
         hopeless = 1 - 2 * enough if enough else 0.0
         with single_threaded():
-            return 1 - self._mean(lambda overlap: overlap.affinity**2, mirror_images, hopeless, 1 - enough / 2, rng)
+            return 1 - self._mean(_unsigned, mirror_images, hopeless, 1 - enough / 2, rng)
 
     def disc(self, signature: Signature, enough: float = 0.0) -> float:
         """Pairs of classes count as long as they close no loop. The signature only says which to try first."""
@@ -155,6 +155,11 @@ class Ceilings:
     def _states(self) -> int:
         affordable = min(MOST_STATES, THOROUGH_VALUES // self._values_per_state)
         return STATES if self.refinement == 1 else max(STATES * self.refinement, affordable)
+
+
+def _unsigned(overlap: Overlap) -> float:
+    """The share of the variance of a sign that no reader can explain."""
+    return max(overlap.affinity**2, overlap.common)
 
 
 def _at_one_x(pair: tuple[int, int], places: Floats) -> tuple[Floats, Indices]:

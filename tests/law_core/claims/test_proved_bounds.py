@@ -125,15 +125,24 @@ def test_a_phase_that_is_washed_out_is_mirrored_though_no_sub_unit_stays_the_sam
     assert ceiling("cont", ring, lam=0.0) > 0.95
 
 
+def test_an_x_c_that_one_shadow_in_twenty_gives_away_has_that_ceiling():
+    assert ceiling("cont", written("100*x_c*(spread > 3.29)", k=1)) == pytest.approx(0.05, abs=0.003)
+
+
+def test_sizes_that_each_say_little_are_read_together():
+    one, six = (signature(written("(1 + 0.3*x_c)*draw_j", points=points, k=1), 2.0, 3, 0) for points in (1, 6))
+    assert fourier.share(one) < 0.08 < 0.2 < fourier.share(six)
+
+
 def test_a_ceiling_that_would_take_minutes_is_refused():
     vast = Substrate("vast", lambda u: np.tile(0 * u.x_c[:, None], 40), (-1, 1), k=65_536)
     assert Trial(vast, ENDS, CONFIRM, Store()).ceiling("cont", 2.0) is None
 
 
 def test_the_waves_moments_are_those_of_simulated_shadows():
-    k, t = 8, np.geomspace(0.5 / 4, fourier.FASTEST, fourier.WAVES)
+    k, t = 8, np.geomspace(0.1, 1.5, 8)
     moments = signature(written("0.2*x_c + square(spread)", k=k), 1.0, 3, 0)
-    waves, rng = fourier._of_waves(moments, np.ones(1), 4.0), np.random.default_rng(0)
+    waves, rng = fourier._of_waves(moments, t[:, None]), np.random.default_rng(0)
     shadows = (0.2 * moments.x[5] + rng.chisquare(k, 100_000) / k) / 0.1 + rng.normal(size=100_000)
     values = np.hstack([np.cos(np.outer(shadows, t)), np.sin(np.outer(shadows, t))])
     np.testing.assert_allclose(waves.means[0, 5] / fourier.AMPLITUDE, values.mean(axis=0), atol=0.01)
