@@ -126,6 +126,9 @@ def map_checks(studies: Sequence[Study], readers: Sequence[ReaderName]) -> list[
     """
     smallest, largest = studies[0], studies[-1]
     about = _about(largest).model_copy(update={"ks": [study.substrate.k for study in studies]})
+    if about.noise != smallest.substrate.noise_width:
+        # The sub-units' own noise falls with K, so no one figure stands for the map.
+        about = about.model_copy(update={"noise": None})
     # The dearest first, so that all processes finish together.
     checks = [
         replace(check, study=study, k=study.substrate.k)
@@ -165,18 +168,22 @@ def _frozen_cell(study: Study, lam: float) -> Answer:
     best = {variable: scores.best(variable) for variable in study.substrate.variables}
     moved = study.receipt.moved_figures(lam, scores) if study.receipt else []
     shown = ", ".join(f"{variable} = {score:.3f}" for variable, score in best.items())
-    return _figures(study, lam, moved, shown, scores.model_dump(mode="json"))
+    error = study.substrate.prior.typical_error(best["cont"]) if "cont" in best else None
+    return _figures(study, lam, moved, shown, figures=scores.model_dump(mode="json"), typical_error=error)
 
 
 def _ideal_cell(bracketing: Bracketing, study: Study, lam: float) -> Answer:
     brackets = bracketing(study, lam)
     moved = study.receipt.moved_brackets(lam, brackets) if study.receipt else []
     shown = ", ".join(f"{variable} {bracket}" for variable, bracket in brackets.items())
-    return _figures(study, lam, moved, shown, {variable: list(bracket) for variable, bracket in brackets.items()})
+    error: JsonValue = None
+    if cont := brackets.get("cont"):
+        error = [study.substrate.prior.typical_error(end) for end in (1 if cont.high is None else cont.high, cont.low)]
+    figures: JsonValue = {variable: list(bracket) for variable, bracket in brackets.items()}
+    return _figures(study, lam, moved, shown, figures=figures, typical_error=error)
 
 
-def _figures(study: Study, lam: float, moved: Sequence[str], shown: str, figures: dict[str, JsonValue]) -> Answer:
-    data: dict[str, JsonValue] = {"figures": figures}
+def _figures(study: Study, lam: float, moved: Sequence[str], shown: str, **data: JsonValue) -> Answer:
     if lam in (0, study.protocol.lambdas[-1]):
         data["sample"] = study.facts(lam).sample.model_dump(mode="json")
     if moved and study.receipt:

@@ -35,7 +35,7 @@ from law_core.checks.records import About, Kind, MeasuredBy, Record, leg_of
 from law_core.checks.survival import Survival, fate_of, smallest_k
 from law_core.model.substrate import Substrate, Variable
 from law_core.paper.slate import PHYSICAL, SYNTHETIC
-from law_core.readers import Interval, ReaderName
+from law_core.readers import READERS, Interval, ReaderName
 from law_core.readers.frozen.reader import Scores, library_versions
 
 # See SubstrateReport.
@@ -191,7 +191,7 @@ def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport
         *(
             audits.weak_probe_flag(variable, about.lambdas, best[variable], bands[variable])
             for variable in best
-            if bands
+            if bands and not by_k
         ),
     ]
     samples: dict[float | None, Any] = {r.lam: r.data["sample"] for r in at_own_k if "sample" in r.data}
@@ -244,28 +244,32 @@ def _recovery(about: About, records: Sequence[Record]) -> Recovery:
         fates["disc"] = ["kept"] * len(about.lambdas)
     if bands and "resists" in held:
         fates["cont"][-1] = "lost"
+    frozen_error, ideal_error = (_cells(about, records, reader, "typical_error") or None for reader in READERS)
     return Recovery(
-        frozen=_frozen_curves(about.lambdas, scores, best) if best else None,
-        ideal=IdealCurves(cont=bands.get("cont"), disc=bands.get("disc")) if bands else None,
+        frozen=_frozen_curves(about.lambdas, scores, best, frozen_error) if best else None,
+        ideal=IdealCurves(cont=bands.get("cont"), disc=bands.get("disc"), typical_error=ideal_error) if bands else None,
         fates=fates,
         survives=Survives(**{variable: Survival.of(about.lambdas, own) for variable, own in fates.items()}),
     )
 
 
-def _cells(about: About, records: Sequence[Record], reader: MeasuredBy) -> list[Any]:
+def _cells(about: About, records: Sequence[Record], reader: MeasuredBy, part: str = "figures") -> list[Any]:
     """The cells' data in grid order, or nothing if any is missing."""
     by_lam = {
-        record.lam: record.data["figures"] for record in records if record.kind == "cell" and record.reader == reader
+        record.lam: record.data[part]
+        for record in records
+        if (record.kind, record.reader) == ("cell", reader) and record.data.get(part) is not None
     }
     return [by_lam[lam] for lam in about.lambdas] if set(about.lambdas) <= set(by_lam) else []
 
 
 def _frozen_curves(
-    lambdas: Sequence[float], scores: Sequence[Scores], best: Mapping[Variable, list[float]]
+    lambdas: Sequence[float], scores: Sequence[Scores], best: Mapping[Variable, list[float]], error: list[float] | None
 ) -> FrozenCurves:
     return FrozenCurves(
         cont=best.get("cont"),
         disc=best.get("disc"),
+        typical_error=error,
         families={
             variable: {
                 family: FamilyCurve(

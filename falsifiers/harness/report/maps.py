@@ -1,10 +1,10 @@
 """Where each variable is kept and lost, in words and as rows: at one K, and on a map over several."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from falsifiers.harness.report.schema import Recovery, SubstrateReport
-from falsifiers.harness.report.tables import Rows
+from falsifiers.harness.report.schema import FrozenCurves, IdealCurves, Recovery, SubstrateReport
+from falsifiers.harness.report.tables import Rows, typical_errors
 from law_core import thresholds
 from law_core.checks.survival import Fate, Survival
 from law_core.claims.claim import VARIABLE_NAMES
@@ -14,6 +14,7 @@ LEVELS: dict[Variable, str] = {
     "cont": f"x_c is kept at cont ≥ {thresholds.CONT_READABLE:.2f} and lost at cont ≤ {thresholds.CONT_RESISTS:.2f}.",
     "disc": f"x_d is kept at disc ≥ {thresholds.DISC_DETERMINED:.2f} and lost below that.",
 }
+CONTENTS: dict[Variable, str] = {"cont": "x_c: cont (and the typical error, in x_c's own units)", "disc": "x_d: disc"}
 
 
 class Parts(NamedTuple):
@@ -29,17 +30,19 @@ def answers(substrate: SubstrateReport) -> list[str]:
     """How far each variable is kept: a line for the substrate or, on a map, for each K."""
     at = {f"At K = {k}, ": own for k, own in substrate.by_k.items()} or {"": substrate}
     return [
-        opening + " ".join(_in_words(v, getattr(own.survives, v), substrate.lambdas) for v in own.fates)
+        opening + " ".join(_in_words(variable, own, substrate.lambdas) for variable in own.fates)
         for opening, own in at.items()
         if own.fates
     ]
 
 
-def _in_words(variable: Variable, survival: Survival, lambdas: Sequence[float]) -> str:
+def _in_words(variable: Variable, own: Recovery, lambdas: Sequence[float]) -> str:
+    survival: Survival = getattr(own.survives, variable)
     name, kept_to, lost_from = VARIABLE_NAMES[variable], survival.kept_to, survival.lost_from
     if kept_to == lambdas[-1] or lost_from == lambdas[0]:
         return f"{name} is {'kept' if lost_from is None else 'lost'} at every λ."
-    kept = f"not shown to be kept at λ = {lambdas[0]:g}" if kept_to is None else f"kept up to λ = {kept_to:g}"
+    unkept = "not shown to be kept" if own.fates[variable][0] == "undecided" else "not kept"
+    kept = f"kept up to λ = {kept_to:g}" if kept_to else f"{unkept if kept_to is None else 'kept'} at λ = 0"
     lost = f"not shown to be lost at λ = {lambdas[-1]:g}" if lost_from is None else f"lost from λ = {lost_from:g}"
     return f"{name} is {kept}, and {lost}."
 
@@ -85,13 +88,22 @@ def recovery_maps(substrate: SubstrateReport) -> Iterator[tuple[str, Rows]]:
             columns = [cells(own, variable) for own in substrate.by_k.values()]
             if all(columns):
                 rows = zip((f"{lam:g}" for lam in substrate.lambdas), *columns, strict=True)
-                yield f"{VARIABLE_NAMES[variable]}: {variable}, by {reader}", [header, *rows]
+                yield f"{CONTENTS[variable]}, by {reader}", [header, *rows]
 
 
-def _brackets(own: Recovery, variable: Variable) -> Sequence[object]:
+def _brackets(own: Recovery, variable: Variable) -> list[Parts]:
     brackets = getattr(own.ideal, variable, None) or ()
-    return [Parts([str(bracket), fate]) for bracket, fate in zip(brackets, own.fates[variable], strict=False)]
+    return _cells(map(str, brackets), _errors(own.ideal, variable), own.fates[variable]) if brackets else []
 
 
-def _scores(own: Recovery, variable: Variable) -> Sequence[object]:
-    return [f"{score:.3f}" for score in getattr(own.frozen, variable, None) or ()]
+def _scores(own: Recovery, variable: Variable) -> list[Parts]:
+    scores = getattr(own.frozen, variable, None) or ()
+    return _cells((f"{score:.3f}" for score in scores), _errors(own.frozen, variable))
+
+
+def _errors(curves: FrozenCurves | IdealCurves | None, variable: Variable) -> list[str]:
+    return [f"({error})" for error in typical_errors(curves) if variable == "cont"]
+
+
+def _cells(*parts: Iterable[str]) -> list[Parts]:
+    return [Parts(cell) for cell in zip(*filter(None, parts), strict=True)]

@@ -85,6 +85,8 @@ class FamilyCurve(Model):
 class FrozenCurves(Model):
     cont: Sequence[float] | None = None
     disc: Sequence[float] | None = None
+    # cont, as an error in x_c's own units.
+    typical_error: Sequence[float] | None = None
     families: Mapping[Variable, Mapping[str, FamilyCurve]] = {}
     # None is censored.
     half_lives: Mapping[Variable, float | None] = {}
@@ -94,6 +96,7 @@ class FrozenCurves(Model):
 class IdealCurves(Model):
     cont: Sequence[Interval] | None = None
     disc: Sequence[Interval] | None = None
+    typical_error: Sequence[Interval] | None = None
 
 
 class Survives(Model):
@@ -112,7 +115,8 @@ class Recovery(Model):
 
     def all_curves(self) -> list[Sequence[object]]:
         curves: list[Sequence[object] | None] = [*self.fates.values()]
-        curves += [curve for reader in (self.frozen, self.ideal) if reader for curve in (reader.cont, reader.disc)]
+        for reader in (self.frozen, self.ideal):
+            curves += [reader.cont, reader.disc, reader.typical_error] if reader else []
         for families in self.frozen.families.values() if self.frozen else ():
             curves += [curve for family in families.values() for curve in (family.scores, family.converged)]
         return [curve for curve in curves if curve is not None]

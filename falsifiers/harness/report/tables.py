@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from falsifiers.harness.report.schema import ClaimReport, SubstrateReport, Verdicts
+from falsifiers.harness.report.schema import ClaimReport, FrozenCurves, IdealCurves, SubstrateReport, Verdicts
 from falsifiers.harness.report.wording import READER_NAMES
 from law_core.model.substrate import Variable
 from law_core.readers import READERS, Interval
@@ -64,7 +64,20 @@ def curves(substrate: SubstrateReport, *, families: bool = False) -> Rows:
                 columns[f"{variable}, {name}"] = [f"{score:.3f}{'' if done else '†'}" for score, done in fits]
         if brackets := getattr(substrate.ideal, variable, None):
             columns[f"{variable}, ideal"] = list(map(str, brackets))
+        if variable == "cont" and (errors := typical_errors(substrate.ideal or frozen)):
+            columns[f"x_c's error, {'ideal' if substrate.ideal else 'probes'}"] = errors
     return [tuple(columns), *zip(*columns.values(), strict=True)]
+
+
+def typical_errors(curves: FrozenCurves | IdealCurves | None) -> list[str]:
+    """In x_c's own units, to two digits."""
+
+    def shown(error: float | Interval | None) -> str:
+        if not isinstance(error, Interval):
+            return f"{float(f'{error:.2g}'):g}"
+        return " to ".join(dict.fromkeys(map(shown, error))) if error.low else f"at most {shown(error.high)}"
+
+    return [shown(error) for error in (curves.typical_error if curves else None) or ()]
 
 
 def readouts(result: RecordedResult, variable: Variable) -> Rows:
@@ -75,6 +88,11 @@ def readouts(result: RecordedResult, variable: Variable) -> Rows:
         scores = f"{best.score:.3f}", Interval(best.low, best.high), f"{one.null.score:.3f}"
         rows.append((f"{one.lam:g}", *scores, best.estimator, f"{one.rows:,}", f"{one.groups:,}"))
     return rows
+
+
+def in_parts(rows: Rows, columns: int) -> list[Rows]:
+    """A wide table as several, each with its first column and up to so many more."""
+    return [[(row[0], *row[first : first + columns]) for row in rows] for first in range(1, len(rows[0]), columns)]
 
 
 def table(rows: Sequence[Sequence[object]], *, right: Sequence[int] = ()) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from falsifiers.harness.report import maps
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
-from falsifiers.harness.report.tables import WIDTH, Rows, curves, paragraph, readouts, table
+from falsifiers.harness.report.tables import WIDTH, curves, in_parts, paragraph, readouts, table
 from falsifiers.harness.report.wording import READER_NAMES, sweeps_of
 from law_core.checks.prediction import half_life_text
 from law_core.recorded.result import RecordedResult
@@ -20,7 +20,7 @@ def substrate_lines(report: Report) -> Iterator[str]:
             _outcomes("figure", [c for c in checks if c.kind == "cell" and _is_news(c)]),
             _outcomes("gate", [c for c in checks if c.kind == "gate"]),
             _outcomes("claim", [c for c in checks if c.kind == "claim"]),
-            [] if substrate.by_k else _remarks(substrate),
+            _remarks(substrate),
             table(
                 [
                     (f"verdict by {READER_NAMES[by].lower()}", verdict)
@@ -57,15 +57,9 @@ def _recovery(substrate: SubstrateReport) -> Iterator[list[str]]:
         return
     yield table(maps.smallest_k(substrate), right=(0,))
     for title, rows in maps.recovery_maps(substrate):
-        yield from ([title, *part] for part in _in_parts(rows))
-
-
-def _in_parts(rows: Rows) -> Iterator[list[str]]:
-    """A wide table as several that fit the screen, each with its first column."""
-    label, *widths = (2 + max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True))
-    step = max(1, (WIDTH + 2 - label) // max(widths))
-    for first in range(1, len(rows[0]), step):
-        yield table([(row[0], *row[first : first + step]) for row in rows], right=(0,))
+        label, *widths = (2 + max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True))
+        for part in in_parts(rows, max(1, (WIDTH + 2 - label) // max(widths))):
+            yield [title, *table(part, right=(0,))]
 
 
 def curve_lines(substrate: SubstrateReport) -> list[str]:
@@ -106,7 +100,7 @@ def _outcome(check: CheckReport) -> str:
 
 
 def _remarks(substrate: SubstrateReport) -> Iterator[str]:
-    if frozen := substrate.frozen:
+    if (frozen := substrate.frozen) and not substrate.by_k:
         halves = ", ".join(f"{variable} {half_life_text(lam)}" for variable, lam in frozen.half_lives.items())
         yield f"Half-lives by the probes: {halves}" + (f"; crossover {frozen.crossover}." if frozen.crossover else ".")
     for against, sweep in sweeps_of(substrate).items():

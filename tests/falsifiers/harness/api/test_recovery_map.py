@@ -45,13 +45,29 @@ def test_the_terminal_the_summary_the_page_and_the_json_show_one_map(capsys):
     assert markdown.main(["map.json"]) == 0
     page = samples.Page(render(result.report))
     for text in (str(result), capsys.readouterr().out.replace("\\", ""), page.text):
-        assert "At K = 1, x_c is kept up to λ = 0, and lost from λ = 6. x_d is kept up to λ = 0, and lost from" in text
+        assert "At K = 1, x_c is kept at λ = 0, and lost from λ = 6. x_d is kept at λ = 0, and lost from λ = 1." in text
         assert "smallest K that keeps x_d" in text
         assert "<b>drift</b>" in text
         assert all(str(cell) in text for own in result.substrate.by_k.values() for cell in own.ideal.cont)
     assert "smallest K that keeps it" in page.plots[0]
     dots = [axes.lines[0].get_xydata().tolist() for axes in result.plot().axes]
     assert dots == [[[0, 0], [1, 1]], [[0, 0], [1, 1], [2, 2]]]
+
+
+def test_the_typical_error_is_the_posteriors_width_in_the_units_of_x_c():
+    latency = Substrate("latency", lambda u: u.x_c + u.spread, x_c=stats.norm(400, 40), unit_noise=30)
+    result = check(latency, lambdas=(0, 40), k=(1, 9), jobs=1, quiet=True)
+    for k, own in result.substrate.by_k.items():
+        for lam, (least, most) in zip((0, 40), own.ideal.typical_error, strict=True):
+            assert 0.8 * most < least < (40**-2 + k / (30**2 + lam**2)) ** -0.5 < most
+            assert f"({least:.2g} to {most:.2g})" in str(result)
+
+
+def test_one_k_shows_the_error_by_the_probes_too():
+    drift = Substrate("drift", lambda u: u.x_c + u.spread, x_c=(100, 160), noise=3, k=1)
+    result = check(drift, reader="frozen", n=200, claims=[], **QUICK)
+    assert result.substrate.frozen.typical_error == pytest.approx([3, np.hypot(3, 2)], rel=0.15)
+    assert "x_c's error, probes" in str(result)
 
 
 def test_a_larger_ensemble_may_lose_what_a_smaller_one_keeps():

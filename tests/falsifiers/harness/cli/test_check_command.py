@@ -122,7 +122,7 @@ def test_a_paper_leg_is_held_to_its_receipt_at_the_frozen_size_only():
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        ("u.x_c + u.spread", "returned shape"),
+        ("np.array([u.x_c, u.spread])", "returned shape"),
         ("np.log(u.x_c + u.spread)[:, None]", "NaN"),
         ("np.exp(1j * (u.x_c + u.spread))[:, None]", "complex"),
         ("u.x_c[:, None]", "ignores the spread"),
