@@ -14,6 +14,8 @@ SPEED = (
     "start_up",
     "check_speed",
     "recovery_map",
+    "evoked_potentials",
+    "pooled_encoder",
     "wide_brackets",
     "recorded_table",
     "recorded_verdicts",

@@ -40,3 +40,14 @@ def measure(command, *, home=None, cwd=ROOT, codes=(0,)):
     if process.returncode not in codes:
         raise RuntimeError(f"{command} exited with {process.returncode}:\n{output[-3000:]}")
     return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output, process.returncode)
+
+
+def checked(target, *options, codes=(0,)):
+    """What `shadowlaw check` reports of a substrate from a cold cache, and what that cost."""
+    from falsifiers.harness.report.schema import Report
+
+    with tempfile.TemporaryDirectory() as folder:
+        reports = ["--json", f"{folder}/report.json", "--html", f"{folder}/report.html"]
+        cost = measure([*SHADOWLAW, "check", target, *options, *reports], codes=codes)
+        (substrate,) = Report.load(f"{folder}/report.json").substrates.values()
+    return substrate, cost
