@@ -22,6 +22,7 @@ from law_core.recorded.layout import limit_bytes, limit_values, refuse_repeats
 HEADER_BYTES, TAG_BYTES, COMPRESSED = 128, 8, 15
 # Deflate packs at most about a thousand to one, so this much unpacks to a few megabytes.
 PACKED_CHUNK = 2**13
+NOT_HERE = "it points to data elsewhere. Save the arrays themselves."
 NO_OBJECTS = (
     "it holds MATLAB objects, such as a table, a string array or a categorical, which only MATLAB can read. "
     "Save a table with writetable, and text with cellstr."
@@ -71,15 +72,20 @@ def _from_hdf5(path: Path) -> dict[str, Any]:
     with h5py.File(path) as file:
         if "#subsystem#" in file:
             raise ValueError(NO_OBJECTS)
-        links: dict[str, Any] = {}
-        file.visititems_links(links.__setitem__)
-        arrays = [file[name] for name, link in links.items() if isinstance(link, h5py.HardLink)]
-        is_linked = len(arrays) < len(links)
-        arrays = [one for one in arrays if isinstance(one, h5py.Dataset)]
-        if is_linked or any(one.external or one.is_virtual for one in arrays):
-            raise ValueError("it points to data elsewhere. Save the arrays themselves.")
-        limit_values(sum(one.size for one in arrays))
-        limit_bytes(sum(one.nbytes for one in arrays))
+        # Each entry of a cell is an array of its own, and the low-level calls go through them several times faster.
+        links: dict[bytes, int] = {}
+        file.id.links.visit(lambda name, link: links.update({name: link.type}), info=True)
+        values = size = 0
+        for name, kind in links.items():
+            if kind != h5py.h5l.TYPE_HARD:
+                raise ValueError(NOT_HERE)
+            if isinstance(found := h5py.h5o.open(file.id, name), h5py.h5d.DatasetID):
+                storage, count = found.get_create_plist(), math.prod(found.shape)
+                if storage.get_external_count() or storage.get_layout() == h5py.h5d.VIRTUAL:
+                    raise ValueError(NOT_HERE)
+                values, size = values + count, size + count * found.get_type().get_size()
+                limit_values(values)
+                limit_bytes(size)
     return dict(read_mat(str(path)))
 
 
