@@ -15,6 +15,7 @@ SPEED = (
     "check_speed",
     "recovery_map",
     "evoked_potentials",
+    "alignment",
     "pooled_encoder",
     "wide_brackets",
     "recorded_table",
