@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from adversarial_substrates.grammar.carriers import CARRIERS, MAX_POINTS
-from adversarial_substrates.grammar.formulas import INDEXED, Tree, names_in, parse
+from adversarial_substrates.grammar.formulas import INDEXED, RANDOM, Tree, names_in, parse
 from adversarial_substrates.grammar.mixing import MIXINGS
 from adversarial_substrates.grammar.spreads import ACTIONS
 from law_core._support.documents import Document, Model
@@ -173,6 +173,11 @@ class Spec(Document):
     def names(self) -> set[str]:
         """Those that its formulas use."""
         return set().union(*map(names_in, self.formulas))
+
+    @property
+    def is_random(self) -> bool:
+        """Whether it has draws besides the spread."""
+        return bool(self.names & {*RANDOM} - {"spread"})
 
     @property
     def program(self) -> list[Tree]:

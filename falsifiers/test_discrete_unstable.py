@@ -9,7 +9,8 @@ import math
 from functools import partial
 
 from falsifiers.properties import AnySpec, Substrates, claim
-from law_core.claims.floor_words import blended, merged, separated, sortable
+from law_core.claims import Predicate
+from law_core.claims.floor_words import blended, fine_grained, merged, separated, sortable
 from law_core.claims.words import determined, readable, stable, unstable
 
 
@@ -55,7 +56,7 @@ def test_distant_classes_survive(spec: AnySpec) -> None:
 )
 def test_separated_classes_survive(spec: AnySpec) -> None:
     """A floor made of small steps is nearly Gaussian. A coarser one needs a gap that no shape could close."""
-    spec.assume(separated)
+    spec.assume(Predicate(separated, parts=[fine_grained, partial(separated, most_grain=math.inf)]))
     spec.expect(determined)
 
 
@@ -67,7 +68,7 @@ def test_separated_classes_survive(spec: AnySpec) -> None:
 )
 def test_merged_classes_are_lost(spec: AnySpec) -> None:
     """A floor made of small steps has no gaps through which overlapping classes could still be told apart."""
-    spec.assume(merged)
+    spec.assume(Predicate(merged, parts=[fine_grained, partial(merged, any_grain=True)]))
     spec.expect(~determined)
 
 

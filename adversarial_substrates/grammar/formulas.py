@@ -24,6 +24,7 @@ OWN_DRAWS = ("draw1", "draw2", "draw3", "draw4")
 SHARED_DRAWS = ("shared1", "shared2")
 # A formula with one of these gives a feature for each value of j.
 INDEXED = ("j", "draw_j")
+RANDOM = ("spread", "draw_j", *OWN_DRAWS, *SHARED_DRAWS)
 NAMES = ("x_c", "x_d", "spread", "lam", "K", "field", *INDEXED, *OWN_DRAWS, *SHARED_DRAWS)
 
 # Each is finite for any finite argument, so that a search can compose them freely.

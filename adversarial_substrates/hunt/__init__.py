@@ -1,7 +1,7 @@
 """The hunt: a guided, resumable search for substrates that break claims, on one machine or a cluster.
 
-The `controller` hands `jobs` to `workers`, which draw substrates from a strategy or take them from the `guide`, and
-judge them. The rows that come back are logged in the `folder` and added up in `results`.
+The `controller` hands `jobs` to `workers`, which draw substrates from a strategy or take them from the `guide` or from
+`relaxing`, and judge them. The rows that come back are logged in the `folder` and added up in `results`.
 """
 
 from adversarial_substrates.hunt.controller import ClaimState, HuntBudget, HuntController

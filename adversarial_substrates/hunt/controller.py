@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import cloudpickle
 
 from adversarial_substrates.hunt.folder import Folder
-from adversarial_substrates.hunt.jobs import EPISODE_LENGTH, FollowUp, Job, Screening, SearchProblem, current_attempt
+from adversarial_substrates.hunt.jobs import FollowUp, Job, Schedule, Screening, SearchProblem, current_attempt
 from adversarial_substrates.hunt.results import FAILURES, LogRow, Mechanism, Tally, ThoroughSample, closeness
 from adversarial_substrates.hunt.workers import Request, WorkerPool
 from adversarial_substrates.member import Subject, family_of
@@ -30,6 +30,8 @@ FOLLOW_UP = -1
 
 # A claim that is already broken, or is proved, gets this share of the time that an open one gets.
 SETTLED_SHARE = 0.25
+# Further ways to break a claim are ever rarer, so its share falls with the time that it has had.
+FADING_SECONDS = 5
 TICK_SECONDS = 0.5
 RECOUNT_SECONDS = 2.0
 
@@ -37,7 +39,7 @@ RECOUNT_SECONDS = 2.0
 class ClaimState:
     """The hunt of one claim: what its rows so far add up to, and which job they call for next."""
 
-    def __init__(self, budget: int | None) -> None:
+    def __init__(self, budget: int | None, schedule: Schedule | None = None) -> None:
         self.tally, self.sample = Tally(), ThoroughSample()
         self.mechanisms: list[Mechanism] = []
         # A find that is confirmed and still to be shrunk.
@@ -49,7 +51,7 @@ class ClaimState:
         self._due: list[Subject] = []
         # The episodes that a worker has now, and FOLLOW_UP.
         self.busy: set[int] = set()
-        self._budget = budget
+        self._budget, self._schedule = budget, schedule or Schedule()
         self._open: dict[int, list[LogRow]] = {}
         self._episodes = 0
 
@@ -60,6 +62,11 @@ class ClaimState:
     @property
     def awaits_follow_up(self) -> bool:
         return bool(self.unshrunk or self._due or self.candidates)
+
+    @property
+    def first_find_is_near(self) -> bool:
+        is_promising = self.unshrunk or self._due or any(row.looks_violated for row in self.candidates.values())
+        return bool(is_promising and not self.mechanisms and not self.busy)
 
     def inherit(self, row: LogRow) -> None:
         """Take a row that other code judged. It counts for nothing, but may name a substrate worth a recheck."""
@@ -121,14 +128,15 @@ class ClaimState:
         history = self._open.get(row.episode)
         if history is None or row.step != len(history):
             raise ValueError(f"step {row.step} of episode {row.episode} is out of order")
-        attempt = current_attempt(history)
+        is_last = len(history) + 1 == self._schedule.length(row.episode)
+        attempt = current_attempt(history) if row.looks_violated or is_last else ()
         is_record = row.looks_violated and all(
             closeness(row) < closeness(seen) for seen in attempt if seen.looks_violated
         )
         history.append(row)
         if row.outcome == "violated" or is_record or row.place in self.sample.looked_at:
             self._queue(row)
-        if len(history) == EPISODE_LENGTH:
+        if is_last:
             del self._open[row.episode]
             # A fruitless attempt's best still gets the thorough look, whose readers are stronger.
             suspects = [seen for seen in (*attempt, row) if seen.in_scope and seen.outcome != "holds"]
@@ -154,8 +162,10 @@ class ClaimState:
             return None
         if self._due:
             return FollowUp(self.unresolved[self._due[0]], "recheck")
-        first = self.candidates[min(self.candidates)]
-        earlier_to_come = any(episode < first.episode and self._room(episode) > 0 for episode in self._open)
+        # A substrate that is only undecided is dear to confirm, and waits in case its episode breaks the claim.
+        first = min(self.candidates.values(), key=lambda row: (row.episode, not row.looks_violated, row.step))
+        waits_for = first.episode + (not first.looks_violated)
+        earlier_to_come = any(episode < waits_for and self._room(episode) > 0 for episode in self._open)
         return None if earlier_to_come and not closing else FollowUp(first, "confirm")
 
     def _next_screening(self) -> Screening | None:
@@ -167,7 +177,9 @@ class ClaimState:
             if self._room(self._episodes) <= 0 or is_swamped:
                 return None
             episode = self._open_episode()
-        return Screening(episode, tuple(self._open[episode]), self._room(episode))
+        history = self._open[episode]
+        is_long = self._schedule.turn(episode) is not None
+        return Screening(episode, tuple(current_attempt(history) if is_long else history), self._room(episode))
 
     def _open_episode(self) -> int:
         self._open[self._episodes] = []
@@ -175,8 +187,9 @@ class ClaimState:
         return self._episodes - 1
 
     def _room(self, episode: int) -> int:
-        share = EPISODE_LENGTH if self._budget is None else self._budget - episode * EPISODE_LENGTH
-        return min(share, EPISODE_LENGTH) - len(self._open.get(episode, ()))
+        length = self._schedule.length(episode)
+        share = length if self._budget is None else self._budget - self._schedule.start(episode)
+        return min(share, length) - len(self._open.get(episode, ()))
 
 
 def _slot(job: Job) -> int:
@@ -198,7 +211,7 @@ class HuntController:
     def __init__(self, problems: Sequence[SearchProblem], folder: Folder, budget: HuntBudget, timeout: float) -> None:
         self.folder, self.budget = folder, budget
         self.problems = {problem.claim.id: problem for problem in problems}
-        self.states = {problem.claim.id: ClaimState(budget.examples) for problem in problems}
+        self.states = {problem.claim.id: ClaimState(budget.examples, problem.schedule) for problem in problems}
         self.elapsed = 0.0
         self.finished = False
         # Substrates in the log that other code screened.
@@ -240,10 +253,9 @@ class HuntController:
     def _choose(self) -> tuple[str, Job] | None:
         def claim_on_time(claim_id: str) -> tuple[bool, float]:
             state = self.states[claim_id]
-            first_find_is_near = state.awaits_follow_up and not state.mechanisms and not state.busy
             spent = state.tally.seconds + TICK_SECONDS * len(state.busy)
-            is_settled = state.finds or self.problems[claim_id].claim.proved
-            return not first_find_is_near, spent / (SETTLED_SHARE if is_settled else 1)
+            share = SETTLED_SHARE if state.finds or self.problems[claim_id].claim.proved else 1
+            return not state.first_find_is_near, spent / share * (1 + bool(state.finds) * spent / FADING_SECONDS)
 
         for claim_id in sorted(self.states, key=claim_on_time):
             if job := self.states[claim_id].next_job(closing=self.elapsed >= self.budget.seconds):

@@ -182,7 +182,7 @@ def suggest(
     candidates: Iterable[Spec | None]
     if history[0].spec.formulas:
         parents = (history[best[rank]].spec for rank in _ranks(len(best), MUTANTS, rng))
-        mutants = [mutant for parent in parents if (mutant := space.mutate(parent, rng))]
+        mutants = [mutant for parent in parents if (mutant := space.mutate(parent, history[best[-1]].spec, rng))]
         known, unknown = np.split(embedded([*(row.spec for row in history), *mutants]), [len(history)])
         ranked = ranked_by_promise(history, distances, known, unknown, np.array([_cost(mutant) for mutant in mutants]))
         candidates = (mutants[index] for index in ranked)
@@ -202,7 +202,7 @@ def suggest(
 
 
 def _cost(spec: Spec) -> float:
-    return (1 + spec.k * spec.points / CHEAP_K) * length(spec)
+    return (1 + spec.k * spec.points / CHEAP_K) * (1 + length(spec))
 
 
 def _ranks(elites: int, count: int, rng: np.random.Generator) -> Array:

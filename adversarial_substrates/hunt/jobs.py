@@ -1,9 +1,10 @@
 """What a worker does: screen a slice of an episode, or follow up one candidate.
 
 An episode is a fixed share of a claim's budget. It starts with a few independent draws from the strategy and goes on
-by guided steps, until a violation makes it start afresh. A follow-up confirms a candidate on fresh seeds, or shrinks a
-confirmed one. Each step depends on the seed and on the episode's earlier rows alone. So an episode can be cut
-anywhere, and carried on by any worker or any later run, with the same result.
+by guided steps, until a violation makes it start afresh; or it is a longer run of the probes in `relaxing`. A
+follow-up confirms a candidate on fresh seeds, or shrinks a confirmed one. Each step depends on the seed and on the
+episode's earlier rows alone. So an episode can be cut anywhere, and carried on by any worker or any later run, with the
+same result.
 """
 
 import time
@@ -20,8 +21,10 @@ import adversarial_substrates
 import law_core
 from adversarial_substrates.hunt.family_guide import FamilyGuide
 from adversarial_substrates.hunt.guide import SearchSpace, suggest
-from adversarial_substrates.hunt.results import HuntStage, LogRow
+from adversarial_substrates.hunt.relaxing import Relaxation, probed, to_beat
+from adversarial_substrates.hunt.results import HuntStage, LogRow, Progress
 from adversarial_substrates.member import Subject
+from adversarial_substrates.search.sampling import independent_draws
 from adversarial_substrates.search.sources import Members, Searchable, Source, source_of
 from adversarial_substrates.search.strategies import specs_for
 from law_core._support.errors import NotFinite
@@ -39,12 +42,19 @@ UNUSED_BY_HUNTS = ("recorded", "optics", "portfolio", "paper")
 SURVEY_DRAWS = 384
 
 # How many times a screen's time limit each stage gets.
-TIMEOUT_FACTORS: dict[HuntStage, int] = {"unguided": 1, "guided": 1, "confirm": 10, "recheck": 10, "shrink": 30}
+TIMEOUT_FACTORS: dict[HuntStage, int] = {
+    "unguided": 1,
+    "guided": 1,
+    "probe": 1,
+    "confirm": 10,
+    "recheck": 10,
+    "shrink": 30,
+}
 
 STRAYED = "it breaks the claim, but the strategy has changed since it was drawn, and it may be outside the family now"
 
 UNGUIDED = 16
-EPISODE_LENGTH = 160
+EPISODE_LENGTH, RELAXED_LENGTH = 160, 1280
 # Guided steps per fit of the model.
 STRIDE = 2
 
@@ -61,6 +71,26 @@ def package_digest() -> str:
     """Of the code that draws and judges substrates: the same for a checkout and a wheel built from it, anywhere."""
     packages = [Path(package.__path__[0]) for package in (law_core, adversarial_substrates)]
     return digest(*sorted(file.read_text("utf-8") for package in packages for file in judging_sources(package)))
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Episodes come in rounds. A round's first two follow channels and formulas, and any others relax the claim."""
+
+    lengths: tuple[int, ...] = (EPISODE_LENGTH, EPISODE_LENGTH)
+
+    def length(self, episode: int) -> int:
+        return self.lengths[episode % len(self.lengths)]
+
+    def start(self, episode: int) -> int:
+        """How many steps the earlier episodes have."""
+        rounds, place = divmod(episode, len(self.lengths))
+        return rounds * sum(self.lengths) + sum(self.lengths[:place])
+
+    def turn(self, episode: int) -> int | None:
+        """How many earlier episodes relax the claim, if this one does."""
+        rounds, place = divmod(episode, len(self.lengths))
+        return rounds * (len(self.lengths) - 2) + place - 2 if place >= 2 else None
 
 
 @dataclass(frozen=True)
@@ -94,6 +124,18 @@ class SearchProblem:
     def source(self) -> Source[Any]:
         return source_of(self.make_strategy() if self.make_strategy else specs_for(self.claim, self.most_k))
 
+    @property
+    def schedule(self) -> Schedule:
+        # Relaxing roams the whole grammar of formulas, which a user's strategy may not want and an invariant lacks.
+        if self.make_strategy or self.claim.encoded:
+            return Schedule()
+        return Schedule((*Schedule().lengths, *[RELAXED_LENGTH] * 6))
+
+    @cached_property
+    def relaxation(self) -> Relaxation:
+        draw = independent_draws(specs_for(self.claim, self.most_k, short=True))
+        return Relaxation(self.claim, draw, self.draw, self.space.mutate)
+
     def draw(self, rng: np.random.Generator) -> Any:
         return self.source.draw(rng)
 
@@ -119,6 +161,7 @@ class Screening:
     """Screen the next substrates of an episode."""
 
     episode: int
+    # From the start of its current attempt, or from earlier.
     history: Sequence[LogRow]
     # The most substrates that the budget leaves to this job.
     room: int
@@ -137,6 +180,8 @@ Job = Screening | FollowUp
 
 def current_attempt(history: Sequence[LogRow]) -> Sequence[LogRow]:
     """The rows since the last fresh start. After a violation, more guided steps would only copy it."""
+    if history and (last := history[-1].probe):
+        return [row for row in history if row.probe and row.probe.attempt == last.attempt]
     start, found = 0, False
     for end, row in enumerate(history, start=1):
         found = found or row.outcome == "violated"
@@ -148,8 +193,18 @@ def current_attempt(history: Sequence[LogRow]) -> Sequence[LogRow]:
 
 def steps(problem: SearchProblem, episode: int, history: list[LogRow]) -> Iterator[LogRow]:
     """The rows to screen next. The caller appends each one to `history` once it is judged."""
+    if (turn := problem.schedule.turn(episode)) is None:
+        yield from _guided_steps(problem, episode, history)
+        return
+    while (step := history[-1].step + 1 if history else 0) < problem.schedule.length(episode):
+        rng = problem.stream("probe", episode, step)
+        spec, probe = problem.relaxation.propose(current_attempt(history), turn, rng)
+        yield LogRow(claim=problem.claim.id, episode=episode, step=step, stage="probe", spec=spec, probe=probe)
+
+
+def _guided_steps(problem: SearchProblem, episode: int, history: list[LogRow]) -> Iterator[LogRow]:
     suggested: dict[int, Subject] = {}
-    while (step := len(history)) < EPISODE_LENGTH:
+    while (step := len(history)) < problem.schedule.length(episode):
         begun = step - len(current_attempt(history))
         stage: HuntStage = "unguided" if step - begun < UNGUIDED else "guided"
         if stage == "unguided":
@@ -175,16 +230,22 @@ def work(problem: SearchProblem, job: Job, announce: Callable[[LogRow], None] = 
     history, start = list(job.history), time.monotonic()
     for pending in islice(steps(problem, job.episode, history), job.room):
         announce(pending)
-        history.append(judge(problem, pending))
+        history.append(judge(problem, pending, to_beat(current_attempt(history), pending)))
         yield history[-1]
         if time.monotonic() - start > SLICE_SECONDS:
             return
 
 
 def judge(problem: SearchProblem, pending: LogRow, earlier: LogRow | None = None) -> LogRow:
-    """Fill in a row. A shrink starts from the `earlier` one, its confirmation."""
+    """Fill in a row. `earlier` is the confirmation that a shrink starts from, or the row that a probe must beat."""
     claim, source, subject, start = problem.claim, problem.source, pending.subject, time.perf_counter()
     try:
+        if pending.stage == "probe" and pending.probe:
+            probe = probed(claim, pending.spec, pending.probe, problem.protocol(pending.episode), earlier)
+            pending = pending.model_copy(update={"probe": probe})
+            if probe.progress != Progress.BROKEN:
+                return pending.ended("probed", "", time.perf_counter() - start)
+            pending = pending.model_copy(update={"stage": "guided"})
         if pending.is_screen:
             judgement = screen(claim, source.build(subject), problem.protocol(pending.episode))
         elif pending.stage in ("confirm", "recheck"):

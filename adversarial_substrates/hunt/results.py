@@ -8,6 +8,7 @@ the distinct mechanisms. Only unguided draws are independent, so they alone boun
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from typing import Literal, Self
 
 from pydantic import Field
@@ -23,7 +24,7 @@ from law_core.claims import Judgement, Outcome
 from law_core.claims.claim import ID_PATTERN, VARIABLE_NAMES
 from law_core.findings import Finding
 
-HuntStage = Literal["unguided", "guided", "confirm", "recheck", "shrink"]
+HuntStage = Literal["unguided", "guided", "probe", "confirm", "recheck", "shrink"]
 Failure = Literal["crashed", "hung", "nan"]
 FAILURES: tuple[Failure, ...] = ("crashed", "hung", "nan")
 
@@ -39,6 +40,23 @@ FIRST_LOOKS, LATER_LOOKS = 4, 1
 NOTABLE_NAMES = {"a sub-unit's own draw": (*OWN_DRAWS, "draw_j"), "a shared draw": SHARED_DRAWS}
 
 
+class Progress(IntEnum):
+    """How far a probe got with a claim whose premise lacks one part. Less is better."""
+
+    BROKEN, RELAXED_BROKEN, INSIDE, OUTSIDE, NOWHERE = range(5)
+
+
+class Probe(Model):
+    """A step of the search in `relaxing`."""
+
+    attempt: int = Field(ge=0)
+    # The part of the premise that is set aside.
+    aside: int = Field(ge=0)
+    progress: Progress = Progress.NOWHERE
+    # From the next stage of progress.
+    shortfall: float = 0.0
+
+
 class LogRow(Model):
     claim: str = Field(pattern=ID_PATTERN)
     # `SearchProblem.code` when the row was judged.
@@ -47,7 +65,7 @@ class LogRow(Model):
     episode: int = Field(ge=0)
     step: int = Field(ge=0)
     stage: HuntStage
-    outcome: Outcome | Failure = "crashed"
+    outcome: Outcome | Failure | Literal["probed"] = "crashed"
     margin: float | None = None
     # These two are at the ends of their brackets that lie farthest from a counterexample.
     premise_margin: float | None = None
@@ -59,6 +77,7 @@ class LogRow(Model):
     seconds: float = Field(default=0.0, ge=0, le=MOST_SECONDS)
     # The hunt's own clock, which stands still between runs.
     elapsed: float = Field(default=0.0, ge=0, le=MOST_SECONDS)
+    probe: Probe | None = None
     subject: EitherSubject = Field(alias="spec")
 
     @property
@@ -79,7 +98,7 @@ class LogRow(Model):
 
     @property
     def is_screen(self) -> bool:
-        return self.stage in ("unguided", "guided")
+        return self.stage in ("unguided", "guided", "probe")
 
     @property
     def is_find(self) -> bool:
@@ -102,8 +121,8 @@ class LogRow(Model):
         conclusion = judgement.conclusion
         margins = {
             "margin": judgement.margin,
-            "premise_margin": -_far_end(~judgement.premise),
-            "conclusion_margin": None if conclusion is None else _far_end(conclusion),
+            "premise_margin": -far_end(~judgement.premise),
+            "conclusion_margin": None if conclusion is None else far_end(conclusion),
         }
         finite = {
             name: min(max(float(margin), -WIDEST_MARGIN), WIDEST_MARGIN)
@@ -114,12 +133,12 @@ class LogRow(Model):
         measured = self.model_copy(update={**finite, "fails_on": fails_on})
         return measured.ended(judgement.outcome, judgement.evidence, seconds)
 
-    def ended(self, outcome: Outcome | Failure, evidence: str, seconds: float) -> Self:
+    def ended(self, outcome: Outcome | Failure | Literal["probed"], evidence: str, seconds: float) -> Self:
         text = str(evidence)[:LONGEST_EVIDENCE].encode(errors="replace").decode()
         return self.model_copy(update={"outcome": outcome, "evidence": text, "seconds": round(seconds, 4)})
 
 
-def _far_end(finding: Finding) -> float:
+def far_end(finding: Finding) -> float:
     """The margin at the top of its bracket, which must fall below zero for the statement to be shown false.
 
     A search that followed the other end would be drawn to wide brackets, where the reader is weakest.

@@ -1,8 +1,9 @@
 """Formulas drawn from general operations. Nothing here knows of any claim, or of any way to break one.
 
 A feature is a sum of terms. A term is a constant times one or two factors, and a factor is a name, or a function or a
-threshold of a smaller sum. Each hidden variable is given a term, so that it is sure to be there. Every choice shrinks
-towards the first, simplest one.
+threshold of a smaller sum. Each hidden variable is given a term, so that it is sure to be there, and that term is
+disturbed by others. Half of the programs are short: a bare variable and one disturbance, a function of the spread.
+Every choice shrinks towards the first, simplest one.
 """
 
 from collections.abc import Sequence
@@ -21,21 +22,20 @@ def _weighted(weights: dict[Any, int]) -> st.SearchStrategy[Any]:
 
 
 def _ladder(least: int, most: int) -> st.SearchStrategy[float]:
-    """Round numbers from 2**least to 2**most, outwards from 1."""
-    return st.sampled_from(
-        [float(f"{2 ** (rung / 2):.2g}") for rung in sorted(range(2 * least, 2 * most + 1), key=abs)]
-    )
+    """Round numbers from 2**least to 2**most, outwards from 1. That needs no writing, and is the likeliest."""
+    rungs = sorted(range(2 * least, 2 * most + 1), key=abs)
+    return _weighted({float(f"{2 ** (rung / 2):.2g}"): 1 if rung else len(rungs) // 3 for rung in rungs})
 
 
 SIZES, RATES = _ladder(-5, 2), _ladder(-2, 4)
 # A term that grows as K moves the shadow by as much for one sub-unit, and one that grows as √K fluctuates as much,
 # however large the ensemble is.
-GROWTHS = _weighted({1.0: 3, "K": 2, ("sqrt", "K"): 1})
-SIGNS = _weighted({1.0: 3, -1.0: 1})
+GROWTHS = _weighted({1.0: 2, "K": 2, ("sqrt", "K"): 1})
+SIGNS, EITHER = st.sampled_from([1.0, -1.0]), st.sampled_from([False, True])
 # Thresholds: for what lies in [−1, 1], and for what has tails. At λ = 2 a Gaussian spread passes 8 once in 30,000.
 LEVELS = st.sampled_from([0.0, 0.5, -0.5, 0.9, -0.9])
-TAIL_LEVELS = st.sampled_from([0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0])
-SHAPES = _weighted({None: 8, ">": 4, **dict.fromkeys(FUNCTIONS, 1)})
+TAIL_LEVELS = st.sampled_from([level / 2 for level in range(17)])
+SHAPES = _weighted({None: 6, ">": 6, **dict.fromkeys(FUNCTIONS, 1)})
 SOMETIMES = _weighted({False: 3, True: 1})
 FURTHER_TERMS, FURTHER_FEATURES = _weighted({0: 1, 1: 4, 2: 1}), _weighted({0: 3, 1: 3, 2: 1})
 POINTS = st.sampled_from([2, 3, 4, 4, 6, 8, 8, 12, 16])
@@ -61,13 +61,18 @@ def _hides(formulas: Sequence[str], variables: Sequence[str]) -> bool:
 
 
 @st.composite
-def programs(draw: st.DrawFn, variables: Sequence[str], *, random: bool = True) -> dict[str, Any]:
+def programs(draw: st.DrawFn, variables: Sequence[str], *, random: bool = True, short: bool = False) -> dict[str, Any]:
     """The fields of a spec whose formulas hide these variables. Unless `random`, all its sub-units are alike."""
-    sources = draw(SOURCES) if random else tuple(variables)
-    is_indexed = draw(SOMETIMES)
+    is_ornate = not random or (not short and draw(EITHER))
+    sources = tuple(variables) if not random else draw(SOURCES) if is_ornate else ("spread",)
+
+    def ornament() -> bool:
+        return is_ornate and draw(SOMETIMES)
+
+    is_indexed = ornament()
 
     def pick(options: Sequence[Any]) -> Any:
-        return options[draw(PLACES) % len(options)]
+        return options[draw(PLACES) % len(options)] if len(options) > 1 else options[0]
 
     def factor(name: str, depth: int) -> Tree:
         shape = draw(SHAPES) if depth else None
@@ -79,19 +84,27 @@ def programs(draw: st.DrawFn, variables: Sequence[str], *, random: bool = True) 
             return node(">", name, draw(TAIL_LEVELS) / (1 if name == "spread" else 2))
         rate = node("*", draw(RATES), "j" if is_indexed and not draw(SOMETIMES) else 1.0)
         terms = [node("*", rate, factor(name, depth - 1))]
-        if draw(SOMETIMES) or (name in variables and draw(SOMETIMES)):
+        if ornament() or (name in variables and ornament()):
             terms.append(node("*", draw(RATES), factor(pick([*sources, *sources, *variables]), depth - 1)))
         return node(shape, node("+", *terms))
 
     def term(name: str) -> Tree:
-        factors = [draw(SIGNS), draw(SIZES), draw(GROWTHS) if name not in variables else 1.0, factor(name, MOST_DEPTH)]
-        if draw(SOMETIMES):
+        is_hidden = name in variables
+        depth = MOST_DEPTH if is_ornate else 0 if is_hidden else 1
+        factors = [draw(SIZES), 1.0 if is_hidden else draw(GROWTHS), factor(name, depth)]
+        if ornament():
             factors.append(factor(pick([*sources, *variables]), MOST_DEPTH - 1))
         return node("*", *factors)
 
-    features = [[term(name), *(term(pick(sources)) for _ in range(draw(FURTHER_TERMS)))] for name in variables]
-    features += [[term(pick([*sources, *sources, *variables]))] for _ in range(draw(FURTHER_FEATURES))]
-    if len(features) > 1 and draw(SOMETIMES):
+    def disturbed(signal: Tree) -> list[Tree]:
+        """A disturbance is added to the signal, or is in proportion to it."""
+        scales = (signal if draw(EITHER) else 1.0 for _ in range(draw(FURTHER_TERMS) if is_ornate else 1))
+        return [signal, *(node("*", draw(SIGNS), scale, term(pick(sources))) for scale in scales)]
+
+    features = [disturbed(term(name)) for name in variables]
+    names = [*sources, *sources, *variables] if is_ornate else sources
+    features += [[term(pick(names))] for _ in range(draw(FURTHER_FEATURES if is_ornate else SOMETIMES))]
+    if len(features) > 1 and ornament():
         features[:2] = [features[0] + features[1]]
     formulas = tuple(show(node("+", *terms)) for terms in features)
     assume(_hides(formulas, variables))
@@ -99,4 +112,4 @@ def programs(draw: st.DrawFn, variables: Sequence[str], *, random: bool = True) 
     points = draw(POINTS) if any("j" in formula for formula in formulas) else 1
     if points == 16 and draw(SOMETIMES):
         points = 64 // len(formulas)
-    return {"formulas": formulas, "points": points, "rotated": len(formulas) * points > 1 and draw(SOMETIMES)}
+    return {"formulas": formulas, "points": points, "rotated": len(formulas) * points > 1 and ornament()}

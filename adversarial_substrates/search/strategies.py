@@ -81,7 +81,7 @@ def _numbers(numbers: Range) -> st.SearchStrategy[float]:
     return st.sampled_from(numbers.ladder())
 
 
-def channels(carriers: Sequence[str], region: Region = ANY) -> st.SearchStrategy[Channel]:
+def _channels(carriers: Sequence[str], region: Region = ANY) -> st.SearchStrategy[Channel]:
     """Only the numbers that matter to the carrier and the spread are drawn, so equal substrates look equal."""
     numbers = {name: _numbers(span) for name, span in {**RANGES, **region.ranges}.items()}
     names, actions = st.sampled_from(carriers), st.sampled_from(region.actions)
@@ -113,6 +113,7 @@ def specs(
     single_unit: bool = False,
     regions: Mapping[Variable, Region] | None = None,
     formulas: bool = True,
+    short: bool = False,
 ) -> st.SearchStrategy[Spec]:
     """A Hypothesis strategy over the grammar of substrates, or over a part of it.
 
@@ -130,6 +131,8 @@ def specs(
         For "cont" or "disc", the `Region` from which its channel is drawn.
     formulas : bool, default True
         Half of the specs are composed of formulas, and a few of those have a channel too. False leaves the channels.
+    short : bool, default False
+        Draw only the shortest formulas, in the needed variables alone, with two classes and a Gaussian population.
 
     Returns
     -------
@@ -147,25 +150,26 @@ def specs(
     regions = {"cont": UNSPREAD, "disc": Region(["none"])} if single_unit else regions or {}
     for_x_c = [name for name, part in CARRIERS.items() if "cont" in part.carries and (part.invariant or not encoded)]
     for_x_d = [name for name, part in CARRIERS.items() if "disc" in part.carries]
-    continuous, discrete = channels(for_x_c, regions.get("cont", ANY)), channels(for_x_d, regions.get("disc", ANY))
+    continuous, discrete = _channels(for_x_c, regions.get("cont", ANY)), _channels(for_x_d, regions.get("disc", ANY))
     required = {*needs, "cont"} if encoded else set(needs)
     choices: list[list[Variable]] = [["cont"], ["disc"], ["cont", "disc"]]
     variables = [carried for carried in choices if required <= set(carried)]
+    variables = [carried for carried in variables if not short or len(carried) == len(variables[0])]
     sizes = [round(k) for k in RANGES["k"].ladder(1) if least_k <= k <= most_k] or [least_k]
     sizes += [k for k in sizes if k <= USUAL_KS[1]] * (CHEAP_K_WEIGHT - 1)
     # A formula in x_c would bypass the invariant.
-    kinds = st.sampled_from(KINDS if formulas and not encoded else KINDS[:1])
+    kinds = st.sampled_from(KINDS[:1] if encoded or not formulas else ["formulas"] if short else KINDS)
     written: dict[tuple[str, ...], st.SearchStrategy[dict[str, Any]]] = {
-        names: programs(names, random=not single_unit) for names in [("x_c",), ("x_d",), ("x_c", "x_d")]
+        names: programs(names, random=not single_unit, short=short) for names in [("x_c",), ("x_d",), ("x_c", "x_d")]
     }
 
     # Made once: Hypothesis validates each new strategy, which would cost as much as the draw.
     for_classes = regions.get("disc", ANY)
     hidden = st.sampled_from(variables)
     class_counts, mixings = st.sampled_from(for_classes.class_counts), st.sampled_from(for_classes.mixings)
-    written_classes = st.sampled_from([2, 2, *for_classes.class_counts])
+    written_classes = st.sampled_from([2] if short else [2, 2, *for_classes.class_counts])
     ensemble: dict[str, st.SearchStrategy[Any]] = {
-        "population": st.sampled_from(list(POPULATIONS)),
+        "population": st.sampled_from(["gaussian"] if short else list(POPULATIONS)),
         "nuisance": st.sampled_from(NUISANCE_COUNTS),
         "k": st.sampled_from(sizes),
     }
@@ -196,11 +200,14 @@ def specs(
     return spec()
 
 
-def specs_for(claim: Claim, most_k: int = 4096, *, formulas: bool = True) -> st.SearchStrategy[Spec]:
+def specs_for(
+    claim: Claim, most_k: int = 4096, *, formulas: bool = True, short: bool = False
+) -> st.SearchStrategy[Spec]:
     """The part of the grammar that a claim can be about, mostly from where its premise is likely."""
-
     least_k = thresholds.AVERAGING_K if claim.averaging else 1
-    within = partial(specs, needs=claim.needs, encoded=claim.encoded, single_unit=claim.single_unit, formulas=formulas)
+    within = partial(
+        specs, needs=claim.needs, encoded=claim.encoded, single_unit=claim.single_unit, formulas=formulas, short=short
+    )
     regions = dict.fromkeys(claim.smeared, SMEARED) | dict.fromkeys(claim.spared, SPARED)
     # A premise that wants a variable smeared wants an ensemble to smear it over.
     low, high = COARSE_KS if claim.coarse else SMEARING_KS if claim.smeared else USUAL_KS

@@ -29,7 +29,7 @@ from law_core.claims.predicates import Predicate
 from law_core.claims.signature import cuts, fourier, linear, resolution
 from law_core.claims.signature.moments import Signature
 from law_core.claims.trial import Trial
-from law_core.findings import Finding, all_of, any_of, compare
+from law_core.findings import Finding, all_of, any_of, compare, fact
 from law_core.model.substrate import Variable
 
 # A Gaussian floor meets the gates at 3.92 widths and at a share of 0.10. The room on either side is for
@@ -105,11 +105,11 @@ def separated(trial: Trial, slack: float = 1.0, most_grain: float = FINE_GRAIN) 
 
 
 @Predicate
-def merged(trial: Trial, slack: float = 1.0) -> Finding:
+def merged(trial: Trial, slack: float = 1.0, *, any_grain: bool = False) -> Finding:
     """At some λ the classes lie within 3.6 widths of each other on a fine-grained floor."""
 
     def sink(signature: Signature) -> Finding:
-        fine = _grain(signature)
+        fine = fact(True, "") if any_grain else _grain(signature)
         if not fine.truth:
             return fine
         # Classes that straight cuts part need no closer look: each of the cuts is crossed at most as its gap says.

@@ -1,6 +1,6 @@
 """Predicates: statements about any substrate, which a trial turns into findings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import update_wrapper
 from typing import Any, NoReturn
 
@@ -21,6 +21,9 @@ class Predicate:
     ----------
     measure : callable
         Maps a `Trial` to a `Finding`. `Predicate` is usually its decorator.
+    parts : sequence of callable, optional
+        The conditions that make it up, as `&` records them. A hunt sets one at a time aside, to find its way to a
+        counterexample. They decide nothing.
 
     Raises
     ------
@@ -41,15 +44,17 @@ class Predicate:
     'holds'
     """
 
-    def __init__(self, measure: Callable[..., Finding]) -> None:
+    def __init__(self, measure: Callable[..., Finding], parts: Sequence[Statement] = ()) -> None:
         update_wrapper(self, measure)
-        self._measure = measure
+        self._measure, self.parts = measure, tuple(parts)
 
     def __call__(self, trial: Trial, *args: Any, **options: Any) -> Finding:
         return self._measure(trial, *args, **options)
 
     def __and__(self, other: Statement) -> "Predicate":
-        return Predicate(lambda trial: all_of(part(trial) for part in (self, other)))
+        return Predicate(
+            lambda trial: all_of(part(trial) for part in (self, other)), [*parts_of(self), *parts_of(other)]
+        )
 
     def __or__(self, other: Statement) -> "Predicate":
         return Predicate(lambda trial: any_of(part(trial) for part in (self, other)))
@@ -60,3 +65,7 @@ class Predicate:
     def __bool__(self) -> NoReturn:
         # As plain functions, `readable and stable` would silently be `stable`.
         raise InvalidInput("`and`, `or` and `not` cannot join predicates. Write readable & stable, a | b or ~a.")
+
+
+def parts_of(statement: Statement) -> Sequence[Statement]:
+    return statement.parts if isinstance(statement, Predicate) and statement.parts else [statement]

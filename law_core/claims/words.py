@@ -94,13 +94,14 @@ def encoded(trial: Trial) -> Finding:
 @Predicate
 def six_widths_apart(trial: Trial) -> Finding:
     """With no spread, clean shadows lie six noise widths apart if x_d differs, or x_c by a tenth of its range."""
-    return injectivity(trial.substrate, thresholds.INJECTIVE_NOISE_WIDTHS, uncrowded=False).named("six widths apart")
+    widths, quick = thresholds.INJECTIVE_NOISE_WIDTHS, trial.effort.refinement == 1
+    return injectivity(trial.substrate, widths, uncrowded=False, quick=quick).named("six widths apart")
 
 
 @Predicate
 def injective(trial: Trial, widths: float = thresholds.INJECTIVE_NOISE_WIDTHS) -> Finding:
     """As `six_widths_apart`, but by `widths`, and the chance of taking a state for a neighbour is at most 2.5%."""
-    return injectivity(trial.substrate, widths).named("injective")
+    return injectivity(trial.substrate, widths, quick=trial.effort.refinement == 1).named("injective")
 
 
 @Predicate

@@ -159,9 +159,9 @@ def test_mutants_are_made_of_the_strategys_own_parts():
     donors = [Spec(formulas=["0.5*x_c + sin(4*spread)"], k=4), Spec(formulas=["x_c", "2*(spread > 1)"], k=8)]
     mutate, rng, spec, seen = Mutator(donors), np.random.default_rng(0), donors[0], set()
     for _ in range(300):
-        seen.add(spec := mutate(spec, rng) or spec)
+        seen.add(spec := mutate(spec, donors[0], rng) or spec)
     assert len(seen) > 100
-    assert {(spec.k, spec.variables) for spec in seen} == {(4, ("cont",)), (8, ("cont",))}
+    assert {(spec.k, spec.variables) for spec in seen} == {(k, ("cont",)) for k in range(4, 9)}
     assert set().union(*(spec.names for spec in seen)) == {"x_c", "spread"}
 
 

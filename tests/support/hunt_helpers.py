@@ -60,11 +60,8 @@ def wait_until(condition, seconds=120):
 
 def simulated_hunt(claim, examples, *, seed=0, workers=1, strategy=None):
     """A hunt with no processes, whose imagined workers stop anywhere and answer in any order."""
-    problem, state, chance = (
-        SearchProblem(claim, seed, 64, None if strategy is None else lambda: strategy),
-        ClaimState(examples),
-        random.Random(workers),
-    )
+    problem = SearchProblem(claim, seed, 64, None if strategy is None else lambda: strategy)
+    state, chance = ClaimState(examples, problem.schedule), random.Random(workers)
     running, rows = [], []
     while True:
         while len(running) < workers and (job := state.next_job()):

@@ -20,6 +20,7 @@ from law_core._support import limits
 from law_core._support.errors import InvalidInput, at_most, blaming, whole_number
 from law_core.catalogue import BUILT_IN
 from law_core.claims import Claim, Trial
+from law_core.claims.predicates import Predicate, parts_of
 from law_core.findings import Finding
 from law_core.model.substrate import Substrate
 from law_core.recorded.layout import DATA_FILES, format_of
@@ -150,7 +151,7 @@ def _claim_in(name: str) -> Claim:
 def _guarded(claim: Claim) -> Claim:
     return replace(
         claim,
-        premise=partial(_finding, f"{claim.id}: the premise", claim.premise),
+        premise=Predicate(partial(_finding, f"{claim.id}: the premise", claim.premise), parts_of(claim.premise)),
         conclusion=partial(_finding, f"{claim.id}: the conclusion", claim.conclusion),
     )
 

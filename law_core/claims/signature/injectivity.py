@@ -17,13 +17,14 @@ from law_core.model.substrate import Substrate
 GRID_STEPS = (80, 320, 1280, 5120, 20_480)
 # A stretch of x_c that could cost the gate is a fortieth of the range, and is met some 25 times.
 LEAST_PROBES = 1024
-MAX_PAIR_VALUES = 2**34
+# A quick look stops at a tenth of a second.
+MAX_PAIR_VALUES, QUICK_PAIR_VALUES = 2**34, 2**26
 ROWS_PER_CHUNK = 256
 # Six widths guard against one neighbour. With hundreds at that distance the noise, and not the law, would decide.
 MOST_CROWDING = 0.025
 
 
-def injectivity(substrate: Substrate, widths: float, *, uncrowded: bool = True) -> Finding:
+def injectivity(substrate: Substrate, widths: float, *, uncrowded: bool = True, quick: bool = False) -> Finding:
     """The grid is refined until what lies between its points could not change the answer."""
     if not substrate.has_plain_noise or isinstance(substrate.x_c, Circle):
         return fact(False, "the gap is set for an x_c on a line, and for noise of one width after the average")
@@ -35,7 +36,9 @@ def injectivity(substrate: Substrate, widths: float, *, uncrowded: bool = True) 
         return fact(False, "a sub-unit has randomness of its own, so its shadow is no function of the state")
     finding = Finding(None, 0.0, "too many features and classes to compare every pair")
     for steps in GRID_STEPS if substrate.x_c else (0,):
-        if (substrate.class_count * steps) ** 2 * substrate.width > MAX_PAIR_VALUES:
+        if (substrate.class_count * steps) ** 2 * (substrate.width + 8) > (
+            QUICK_PAIR_VALUES if quick else MAX_PAIR_VALUES
+        ):
             break
         points = _curves(substrate, np.linspace(-1, 1, steps + 1))
         scale = thresholds.INJECTIVE_NOISE_WIDTHS / widths

@@ -117,10 +117,10 @@ def test_the_probes_must_miss_clearly_and_on_a_fresh_seed(effort, first, fresh, 
 def test_injective_claims_read_one_unit():
     line = Substrate("line", lambda u: u.x_c[:, None], x_c=(0, 1), noise=0.02)
     assert (
-        words.injective(SimpleNamespace(substrate=line)).evidence
+        words.injective(SimpleNamespace(substrate=line, effort=SCREEN)).evidence
         == "not injective (least gap in noise widths = 5.000 < 6)"
     )
-    assert words.injective(SimpleNamespace(substrate=line), 3).truth
+    assert words.injective(SimpleNamespace(substrate=line, effort=SCREEN), 3).truth
     assert words.readable_from_one_unit(trial(Curves(FLAT), Curves((0.5, 1, 1)))).truth is False
 
 
