@@ -1,12 +1,13 @@
 """Audits of a "resists": small ensembles, loud noise and weak probes all pass for resistance."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 
 import numpy as np
 
 from law_core import thresholds
 from law_core._support import limits
-from law_core.model.noise import in_words
+from law_core.model.noise import TooManyCounts, in_words
 from law_core.model.substrate import Substrate, Variable
 from law_core.readers import Interval
 from law_core.readers.ideal.reader import IdealReader
@@ -19,10 +20,19 @@ SWEEP_WIDTH = 0.1
 PROBE_SHORTFALL = 0.1
 
 
+def _swept(own: float, readers: Mapping[float, IdealReader]) -> dict[float, Interval]:
+    """An audit never fails, so it leaves out a setting of its own making that passes the limit on counts."""
+    sweep = {}
+    for setting, reader in readers.items():
+        with nullcontext() if setting == own else suppress(TooManyCounts):
+            sweep[setting] = reader.bracket("cont", reader.lambdas[-1], SWEEP_WIDTH)
+    return sweep
+
+
 def recovery_against_k(reader: IdealReader) -> dict[float, Interval]:
-    k, lam = reader.substrate.k, reader.lambdas[-1]
+    k = reader.substrate.k
     sizes = sorted({max(1, k // K_FACTOR), k, min(limits.MAX_K, k * K_FACTOR)})
-    return {size: reader.with_k(size).bracket("cont", lam, SWEEP_WIDTH) for size in sizes}
+    return _swept(k, {size: reader.with_k(size) for size in sizes})
 
 
 def finite_ensemble_flag(k: int, sweep: Mapping[float, Interval]) -> str | None:
@@ -33,12 +43,12 @@ def finite_ensemble_flag(k: int, sweep: Mapping[float, Interval]) -> str | None:
     return None
 
 
-def audited_noise(substrate: Substrate) -> float:
-    """The substrate's own place in the sweep: its noise's width, or 0 where some direction has none."""
-    return substrate.noise_width if substrate.noise_at(substrate.k).has_likelihood else 0.0
+def audited_noise(substrate: Substrate, lam: float) -> float:
+    """The substrate's own place in the sweep: its noise's width, or 0 where some of the signal has none."""
+    return substrate.noise_width if substrate.has_upper_bound(lam) else 0.0
 
 
-def noise_note(substrate: Substrate) -> str | None:
+def noise_note(substrate: Substrate, lam: float) -> str | None:
     """What the one figure for the noise stands for, where it is not the one width that was given."""
     if substrate.has_plain_noise:
         return None
@@ -48,16 +58,18 @@ def noise_note(substrate: Substrate) -> str | None:
     note = f"the noise is {' and '.join(parts) or 'nil'}: {typical}"
     if substrate.noise_at(substrate.k).has_likelihood:
         return note
+    if substrate.has_upper_bound(lam):
+        return f"{note}. Some direction has none, and is left out, since the signal has no part in it at λ = {lam:g}"
     return f"{note}. Some direction has none, so there is no upper bound, and the audit adds its noise to every feature"
 
 
 def recovery_against_noise(reader: IdealReader, deviation: Callable[[], float]) -> dict[float, Interval]:
     """From the loudest noise down. Where there is none, it is added in proportion to the features' `deviation`."""
-    noise, lam = audited_noise(reader.substrate), reader.lambdas[-1]
+    noise = audited_noise(reader.substrate, reader.lambdas[-1])
     scale, shares = (noise, NOISE_SHARES) if noise else (deviation(), PRECISION_SHARES)
     others = [scale * share for share in shares]
     readers = {width: reader.with_noise(width) for width in others} | {noise: reader}
-    return {width: readers[width].bracket("cont", lam, SWEEP_WIDTH) for width in sorted(readers, reverse=True)}
+    return _swept(noise, {width: readers[width] for width in sorted(readers, reverse=True)})
 
 
 def noise_flag(noise: float, sweep: Mapping[float, Interval]) -> str | None:

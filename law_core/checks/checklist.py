@@ -149,7 +149,7 @@ def _about(study: Study) -> About:
         n=protocol.n,
         k=substrate.k,
         noise=substrate.noise_width,
-        notes=[note] if (note := audits.noise_note(substrate)) else (),
+        notes=[note] if (note := audits.noise_note(substrate, protocol.lambdas[-1])) else (),
         seed=protocol.seed,
         prediction=study.receipt.prediction if study.receipt else None,
         plan={},
@@ -250,7 +250,7 @@ def _k_sweep(study: Study, reader: ReaderName) -> Answer:
 
 def _noise_sweep(study: Study, reader: ReaderName) -> Answer:
     """With no noise nothing can be shown to resist, and this curve is all that can be said."""
-    noise = audits.audited_noise(study.substrate)
+    noise = audits.audited_noise(study.substrate, study.protocol.lambdas[-1])
     if (noise or reader != "ideal") and not gates.washed_out(study.reader(reader)).truth:
         return NOTHING_TO_AUDIT
     sweep = study.against_noise()

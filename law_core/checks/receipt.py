@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from types import ModuleType
 from typing import ClassVar, Self
 
+import numpy as np
 from pydantic import JsonValue, model_validator
 
 from law_core import thresholds
 from law_core._support.documents import Document, Model
 from law_core.checks.prediction import Prediction
-from law_core.model.noise import Form, in_words
+from law_core.model.cell_facts import irregular_weights
+from law_core.model.noise import Form, in_words, widths_of
 from law_core.model.protocol import Protocol
 from law_core.model.substrate import Substrate, Variable
 from law_core.readers import Interval
@@ -125,7 +127,15 @@ def constants_of(substrate: Substrate, protocol: Protocol) -> dict[str, JsonValu
 
 
 def _noise_constant(form: Form | str) -> JsonValue:
-    return form if isinstance(form, float) else in_words(form)
+    if not isinstance(form, np.ndarray):
+        return form if isinstance(form, float) else in_words(form)
+    # The cells' fingerprint is deaf to the noise on a feature that is in much smaller units than the others.
+    widths = np.asarray(widths_of(form))
+    units, weights = np.where(widths, widths, 1), irregular_weights(len(widths))
+    checksum = weights @ np.where(widths, np.log(units), -1000)
+    if form.ndim == 2:
+        checksum += weights @ (form / units / units[:, None]) @ weights
+    return f"{in_words(form)}, with the checksum {round(checksum, 4) + 0:.4f}"
 
 
 def _module_constants(prefix: str, module: ModuleType) -> dict[str, JsonValue]:

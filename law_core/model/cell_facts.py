@@ -58,7 +58,7 @@ def cell_facts(substrate: Substrate, lam: float, cell: Cell) -> CellFacts:
         labels["x_d"] = (values if values.dtype.kind != "U" else np.arange(len(values)))[cell.classes]
         if len(values) > 2:
             labels |= {f"x_d = {value}": cell.classes == index for index, value in enumerate(substrate.x_d)}
-    projection = _signs(rows) @ cell.shadows @ _signs(features) / np.sqrt(rows * features)
+    projection = irregular_weights(rows) @ cell.shadows @ irregular_weights(features) / np.sqrt(rows * features)
     constant = np.flatnonzero((cell.shadows == cell.shadows[0]).all(axis=0))
     return CellFacts(
         digest=cell_digest(cell),
@@ -87,8 +87,8 @@ def cell_digest(cell: Cell) -> str:
     return digest(cell.shadows, cell.x_c, cell.classes)
 
 
-def _signs(count: int) -> Floats:
-    # Irregular weights that owe nothing to a random stream, which NumPy may change.
+def irregular_weights(count: int) -> Floats:
+    """They owe nothing to a random stream, which NumPy may change."""
     return np.cos(np.arange(1, count + 1, dtype=float) ** 2)
 
 

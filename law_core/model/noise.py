@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from law_core._support import limits
-from law_core._support.arrays import Floats
+from law_core._support.arrays import Array, Floats
 from law_core._support.errors import InvalidInput
 
 # One width, a width for each feature, or a covariance.
@@ -23,6 +23,13 @@ SINGULAR = 1e-12
 FINEST = 1e-4
 # A basis may round an expected count of 0 to this share of the largest, below 0.
 COUNT_ROUNDING = 1e-6
+# Double precision cannot tell a covariance's width of 0 from this share of its largest. So a shadow's part along such a
+# direction is rounding up to this share. A survey asks for less, so that the shadows which follow it do not just fail.
+BARE_ROUNDING, SURVEYED_BARE_ROUNDING = 1e-8, 1e-10
+
+
+class TooManyCounts(InvalidInput):
+    """An ensemble expects more counts than a likelihood can be computed for."""
 
 
 def summed(first: Form, second: Form) -> Form:
@@ -65,12 +72,26 @@ class Noise:
 
     @cached_property
     def has_likelihood(self) -> bool:
-        """Where some direction has no noise, x_c may sit in its last digits, and recovery has no upper bound."""
-        if self.exposure:
-            return True
+        """For any shadow. Where some direction has no noise, x_c may sit in its last digits."""
+        return bool(self.exposure or np.all(self._is_noisy))
+
+    def covers(self, features: Floats, rounding: float) -> bool:
+        """Whether these clean shadows are 0 in every direction that has no noise, up to a share of their size.
+
+        One that is smaller than the noise is measured by the noise.
+        """
+        if np.any(features[..., self.widths == 0]):
+            return False
         if np.ndim(self.gaussian) < 2:
-            return bool(np.all(self.gaussian))
-        return bool(self._spectrum[0].min() > SINGULAR * self._spectrum[0].max())
+            return True
+        in_widths = features / self._units
+        bare = np.linalg.norm(in_widths @ self._spectrum[1][:, ~self._is_noisy], axis=-1)
+        return bool(np.all(bare <= rounding * np.maximum(np.linalg.norm(in_widths, axis=-1), 1)))
+
+    def covers_span(self, basis: Floats) -> bool:
+        """Whether it `covers` every shadow that is made from these rows, however large the coefficients are."""
+        sizes = np.abs(basis / self._units).max(axis=1, keepdims=True)
+        return self.covers(basis / np.where(sizes, sizes, 1), SURVEYED_BARE_ROUNDING)
 
     def observe(self, features: Floats, rng: np.random.Generator) -> Floats:
         if self.exposure:
@@ -95,6 +116,17 @@ class Noise:
         if np.ndim(self.gaussian) < 2:
             return features / self._units
         return np.asarray(features.reshape(-1, features.shape[-1]) @ self._whitening).reshape(features.shape)
+
+    def projected(self, features: Floats) -> Floats:
+        """Onto the directions that have noise, in coordinates where it is white and has the width 1."""
+        return self.whitened(features)[..., self._is_noisy] / np.asarray(self.whitened_widths)[self._is_noisy]
+
+    @cached_property
+    def _is_noisy(self) -> Array:
+        """By whitened coordinate."""
+        if np.ndim(self.gaussian) < 2:
+            return np.asarray(self.gaussian) > 0
+        return np.asarray(self._spectrum[0] > SINGULAR * self._spectrum[0].max())
 
     @cached_property
     def whitened_widths(self) -> Form:
@@ -130,7 +162,7 @@ class Noise:
 
 def poisson(expected: Floats, rng: np.random.Generator) -> Floats:
     if (most := expected.sum(axis=-1).max()) > limits.MAX_COUNTS:
-        raise InvalidInput(
+        raise TooManyCounts(
             f"an ensemble expects {most:.3g} counts, and the limit is {limits.MAX_COUNTS:g}. "
             "So many are Gaussian: give unit_noise their width."
         )

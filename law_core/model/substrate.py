@@ -13,7 +13,7 @@ from law_core._support.arrays import Array, Floats, Indices
 from law_core._support.errors import InvalidInput, flag, whole_number
 from law_core._support.streams import position_of, spawned
 from law_core.model import arguments
-from law_core.model.noise import Noise, scaled, summed
+from law_core.model.noise import SURVEYED_BARE_ROUNDING, Noise, scaled, summed
 from law_core.model.populations import Shape, is_independent, sampler_for
 from law_core.model.priors import Circle, Prior, prior_of
 
@@ -340,6 +340,15 @@ class Substrate:
                 self._noises[k] = Noise(summed(self.noise, scaled(self.unit_noise, k**-0.5)))
         return self._noises[k]
 
+    def has_upper_bound(self, lam: float, k: int | None = None) -> bool:
+        """Whether there is noise in every direction in which the signal has a part, as far as a survey shows."""
+        noise = self.noise_at(k or self.k)
+        if noise.has_likelihood or not np.any(noise.widths):
+            return noise.has_likelihood
+        if self.basis is not None:
+            return noise.covers_span(np.asarray(self.basis))
+        return noise.covers(self.evaluate(self._surveyed_units(lam, self.k)), SURVEYED_BARE_ROUNDING)
+
     @cached_property
     def _noises(self) -> dict[int, Noise]:
         return {}
@@ -352,11 +361,11 @@ class Substrate:
         counts = self.features(self.evaluate(self.trial_units(0.0))).mean() if self.is_counted else 0
         return float(f"{np.sqrt(np.mean(np.square(self.noise_at(self.k).widths)) + abs(counts) / self.k):.3g}")
 
-    def with_noise(self, width: float) -> "Substrate":
-        """With all its noise scaled to this `noise_width`. Where some direction has none, so much is added to all."""
+    def with_noise(self, width: float, lam: float) -> "Substrate":
+        """With all its noise scaled to this `noise_width`. Where λ has no upper bound, so much is added to it."""
         if self.has_plain_noise:
             return replace(self, noise=width)
-        if not (self.noise_width and self.noise_at(self.k).has_likelihood):
+        if not (self.noise_width and self.has_upper_bound(lam)):
             return replace(self, noise=summed(self.noise, width))
         share = width / self.noise_width
         if self.is_counted:
@@ -377,4 +386,9 @@ class Substrate:
 
     @cached_property
     def _isometry(self) -> Floats:
-        return np.linalg.qr(np.asarray(self.basis, float).T).R.T
+        return isometry_of(np.asarray(self.basis, float))
+
+
+def isometry_of(basis: Floats) -> Floats:
+    """A basis with as few columns as keep the distances between all that it makes."""
+    return np.linalg.qr(basis.T).R.T

@@ -39,7 +39,8 @@ class IdealReader:
         return replace(self, k=k)
 
     def with_noise(self, noise: float) -> "IdealReader":
-        return IdealReader(self.substrate.with_noise(noise), self.lambdas, self.effort, self.seed, self.k)
+        substrate = self.substrate.with_noise(noise, self.lambdas[-1])
+        return IdealReader(substrate, self.lambdas, self.effort, self.seed, self.k)
 
     def compare(self, variable: Variable, lam: float, threshold: float, *, at_least: bool, shares: int = 1) -> Finding:
         """Test the best possible recovery of a variable against a threshold.

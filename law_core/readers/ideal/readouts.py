@@ -1,8 +1,9 @@
 """How the ideal reader's tools observe a clean shadow, and the likelihood of what they see.
 
-Gaussian noise of any covariance is whitened, which loses nothing. Poisson noise is read in counts. Where Gaussian noise
-is added to counts, real readers see the sum. The bank and coupled candidates then bound a reader who is *told* the
-counts, and chains take the counts for one more latent variable.
+Gaussian noise of any covariance is whitened, which loses nothing. Nor does leaving out the directions that have neither
+noise nor signal. Poisson noise is read in counts. Where Gaussian noise is added to counts, real readers see the sum.
+The bank and coupled candidates then bound a reader who is *told* the counts, and chains take the counts for one more
+latent variable.
 """
 
 from abc import ABC, abstractmethod
@@ -14,8 +15,9 @@ import numpy as np
 import scipy
 
 from law_core._support.arrays import Array, Floats
-from law_core.model.noise import Form, Noise, poisson
-from law_core.model.substrate import Substrate
+from law_core._support.errors import InvalidInput
+from law_core.model.noise import BARE_ROUNDING, Form, Noise, poisson
+from law_core.model.substrate import Substrate, isometry_of
 
 # For some observed rows and a first clean one: log-likelihoods, with a column for each clean row from the
 # first on. Each row may be off by a constant.
@@ -36,6 +38,10 @@ class Readout(ABC):
     substrate: Substrate
     noise: Noise
 
+    @property
+    def has_likelihood(self) -> bool:
+        return self.noise.has_likelihood
+
     @abstractmethod
     def coordinates(self, coefficients: Array) -> Array:
         """A linear map that keeps all that a shadow tells. The other methods take shadows in these coordinates."""
@@ -54,7 +60,7 @@ class Readout(ABC):
 
     @abstractmethod
     def kernel(self, clean: Floats, observed: Floats) -> Kernel:
-        """Exact for the readout that is `told`, if the noise has a likelihood."""
+        """Exact for the readout that is `told`, if that has a likelihood."""
 
     @property
     def told(self) -> "Readout":
@@ -136,7 +142,37 @@ class Whitened(White):
     def _basis(self) -> Floats:
         # Only white noise is the same along any axes, so only then can the directions with no signal be left out.
         basis = self.noise.whitened(np.asarray(self.substrate.basis))
-        return np.linalg.qr(basis.T).R.T if self.noise.has_likelihood else basis
+        return isometry_of(basis) if self.noise.has_likelihood else basis
+
+
+class Projected(White):
+    """Gaussian noise that misses some directions, where the signal has no part either, as after an average reference.
+
+    A survey cannot show that no rare shadow has a part there, so every one is checked. The bounds are then those of a
+    reader who is told the truth for such a shadow, on a run that met none.
+    """
+
+    @property
+    def has_likelihood(self) -> bool:
+        return True
+
+    @property
+    def width(self) -> float:
+        return 1.0
+
+    def coordinates(self, coefficients: Array) -> Array:
+        if self.substrate.basis is not None:
+            return coefficients @ self._basis
+        if not self.noise.covers(coefficients, BARE_ROUNDING):
+            raise InvalidInput(
+                f"{self.substrate.name}: some direction has no noise, and a few shadows have a part in it though most "
+                "have none. State the precision of the readout as a small `noise` on every feature."
+            )
+        return self.noise.projected(coefficients)
+
+    @cached_property
+    def _basis(self) -> Floats:
+        return isometry_of(self.noise.projected(np.asarray(self.substrate.basis)))
 
 
 class Counts(Readout):
@@ -182,8 +218,10 @@ class Counts(Readout):
         return np.square(self.noise.exposure * self.noise.widths)
 
 
-def readout_of(substrate: Substrate, k: int) -> Readout:
+def readout_of(substrate: Substrate, lam: float, k: int) -> Readout:
     noise = substrate.noise_at(k)
+    if not noise.has_likelihood and substrate.has_upper_bound(lam, k):
+        return Projected(substrate, noise)
     return (Counts if noise.exposure else Whitened if np.ndim(noise.gaussian) else White)(substrate, noise)
 
 

@@ -36,11 +36,11 @@ class Simulator:
 
     @cached_property
     def readout(self) -> Readout:
-        return readout_of(self.substrate, self.noise_k or self.k)
+        return readout_of(self.substrate, self.lam, self.noise_k or self.k)
 
     @property
     def has_upper_bound(self) -> bool:
-        return self.readout.noise.has_likelihood
+        return self.readout.has_likelihood
 
     @cached_property
     def columns(self) -> dict[Variable, slice]:

@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 from falsifiers import check
-from law_core import Circle, Protocol, Substrate
+from law_core import Circle, InvalidInput, Protocol, Substrate
+from law_core._support import limits
 from law_core.checks import audits, voids
 from law_core.checks.receipt import ReceiptEntry
 from law_core.checks.study import Study
@@ -22,6 +23,7 @@ from tests.support.known_answers import LAM
 
 SMALL = Protocol((0, LAM), n=200)
 COVARIANCE = np.array([[1, 0.5], [0.5, 1]])
+FAR_APART = np.outer([1, 1e-12], [1, 1e-12])
 PAIR = Substrate("pair", lambda u: np.exp(np.sin(np.column_stack([u.x_c + u.spread, u.x_c]))), x_c=(-1, 1), k=4)
 
 
@@ -50,12 +52,20 @@ def test_the_audits_of_counts_follow_the_closed_form():
     assert_follows(sweep, lambda finer: known.cont_through_counts((width / finer) ** 2))
 
 
+def test_an_audit_leaves_out_what_would_pass_the_limit_on_counts():
+    bright = Substrate("bright", lambda u: 0.2 * limits.MAX_COUNTS + 0 * u.x_c, (0, 1), unit_noise="poisson", k=1)
+    assert list(audits.recovery_against_k(reader(bright))) == [1]
+    assert list(audits.recovery_against_noise(reader(bright), None)) == [bright.noise_width, bright.noise_width / 2]
+    with pytest.raises(InvalidInput, match="So many are Gaussian"):
+        audits.recovery_against_k(reader(replace(bright, k=8)))
+
+
 def test_singular_noise_is_audited_at_several_precisions_of_readout():
     own = reader(Substrate("bare", lambda u: np.outer(u.x_c, [0, 0.01]), (-1, 1), noise=[1, 0], k=1))
     *added, (_, (low, high)) = audits.recovery_against_noise(own, deviation=lambda: 1.0).items()
     assert_follows(dict(added), lambda width: known.cont_through_gaussian(100 * width))
     assert (low > 0.9, high) == (True, None)
-    assert "no upper bound" in audits.noise_note(own.substrate)
+    assert "no upper bound" in audits.noise_note(own.substrate, LAM)
 
 
 @pytest.mark.parametrize(
@@ -63,9 +73,11 @@ def test_singular_noise_is_audited_at_several_precisions_of_readout():
     [
         ({"x_c": stats.norm(0, 1)}, {"x_c": stats.norm(0, 1.001)}, "x_c was a distribution with quartiles -0.67449"),
         ({"x_c": Circle(2)}, {"x_c": (0, 2)}, "x_c was a circle of period 2.0"),
-        ({"noise": [0.1, 0.2]}, {"noise": [0.2, 0.1]}, "the generator has changed"),
+        ({"noise": [0.1, 0.2]}, {"noise": [0.2, 0.1]}, "noise was widths"),
+        ({"noise": [0.1, 1e-12]}, {"noise": [0.1, 1e-10]}, "noise was widths"),
         ({"unit_noise": COVARIANCE}, {"unit_noise": 2 * COVARIANCE}, "unit_noise was a covariance"),
-        ({"unit_noise": COVARIANCE}, {"unit_noise": np.eye(2)}, "the generator has changed"),
+        ({"unit_noise": COVARIANCE}, {"unit_noise": np.eye(2)}, "unit_noise was a covariance"),
+        ({"noise": COVARIANCE * FAR_APART}, {"noise": np.eye(2) * FAR_APART}, "noise was a covariance"),
         ({}, {"unit_noise": "poisson"}, "unit_noise was unset and is Poisson"),
         ({"x_d": {0: 0.8, 1: 0.2}}, {"x_d": {0: 0.7, 1: 0.3}}, "shares was"),
     ],

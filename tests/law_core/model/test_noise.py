@@ -54,13 +54,13 @@ def test_a_counted_shadow_is_a_mean_of_whole_numbers():
 )
 def test_an_audit_scales_all_the_noise_against_the_signal(fields):
     own = substrate(**fields)
-    loud, quiet = (shadows(each) for each in (own, own.with_noise(own.noise_width / 4)))
+    loud, quiet = (shadows(each) for each in (own, own.with_noise(own.noise_width / 4, 1.0)))
     ratios = [drawn.std(axis=0) / drawn[:, 2].mean() for drawn in (loud, quiet)]
     np.testing.assert_allclose(ratios[0] / ratios[1], 4, rtol=0.04)
 
 
 def test_an_audit_adds_noise_where_some_direction_has_none():
-    np.testing.assert_allclose(substrate(noise=np.ones((3, 3))).with_noise(0.5).noise, 1 + 0.25 * np.eye(3))
+    np.testing.assert_allclose(substrate(noise=np.ones((3, 3))).with_noise(0.5, 1.0).noise, 1 + 0.25 * np.eye(3))
 
 
 def test_whitening_keeps_the_digits_of_features_in_very_different_units():
