@@ -12,14 +12,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
-import cloudpickle
-
 from adversarial_substrates.hunt.folder import Folder
 from adversarial_substrates.hunt.jobs import FollowUp, Job, Schedule, Screening, SearchProblem, current_attempt
 from adversarial_substrates.hunt.results import FAILURES, LogRow, Mechanism, Tally, ThoroughSample, closeness
 from adversarial_substrates.hunt.workers import Request, WorkerPool
 from adversarial_substrates.member import Subject, family_of
 from law_core._support.errors import InvalidInput
+from law_core._support.pickling import pickled_for_worker
 
 # With this many candidates waiting, more screening would only lengthen the queue.
 LONGEST_QUEUE = 32
@@ -295,7 +294,7 @@ def _require_same_family(problem: SearchProblem, state: ClaimState, folder: Fold
 
 def _pickled(problem: SearchProblem) -> bytes:
     try:
-        return bytes(cloudpickle.dumps(problem))
+        return pickled_for_worker(problem)
     except Exception as error:
         raise InvalidInput(
             f"{problem.claim.id} cannot be sent to a worker: {error}. "

@@ -135,7 +135,7 @@ def _noise_constant(form: Form | str) -> JsonValue:
     checksum = weights @ np.where(widths, np.log(units), -1000)
     if form.ndim == 2:
         checksum += weights @ (form / units / units[:, None]) @ weights
-    return f"{in_words(form)}, with the checksum {round(checksum, 4) + 0:.4f}"
+    return f"{in_words(form)}, with the checksum {round(float(checksum), 4) + 0:.4f}"
 
 
 def _module_constants(prefix: str, module: ModuleType) -> dict[str, JsonValue]:

@@ -1,6 +1,6 @@
 """Validation of what users hand to `Substrate`, and of what their functions hand back."""
 
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar, cast
@@ -19,6 +19,8 @@ Batch = TypeVar("Batch")
 
 # Shares such as 0.33, 0.33 and 0.33 are meant to sum to 1.
 SHARE_ROUNDING = 0.011
+# disc is divided by the rarer classes' share, which rounding must not swallow.
+LEAST_SHARE = 1e-12
 # Of a correlation that was computed in single precision.
 CORRELATION_ROUNDING = 1e-5
 
@@ -70,15 +72,28 @@ def classes(x_d: object) -> tuple[Any, ...] | dict[Any, float] | None:
     if len(values) < 2 or len(set(values)) < len(values):
         raise InvalidInput(f"x_d={x_d!r}: list 2 to {limits.MAX_CLASSES} different classes, or give None.")
     if not isinstance(x_d, Mapping):
+        if hasattr(x_d, "keys") and not isinstance(values[0], str) and _are_shares(values):
+            raise InvalidInput(
+                f"x_d is a {type(x_d).__name__} whose values sum to 1. "
+                "Give dict(x_d) if they are the classes' shares, or list(x_d) if they are the classes."
+            )
         return values
     shares = [finite_number(f"x_d[{value!r}]", share) for value, share in x_d.items()]
-    if min(shares) <= 0 or abs(sum(shares) - 1) > SHARE_ROUNDING:
-        raise InvalidInput(f"x_d={x_d!r}: give each class a share above 0, and make the shares sum to 1.")
+    if not _are_shares(shares):
+        raise InvalidInput(f"x_d={x_d!r}: give each class a share above {LEAST_SHARE:g}, and make the shares sum to 1.")
     return values if len(set(shares)) == 1 else dict(zip(values, (s / sum(shares) for s in shares), strict=True))
+
+
+def _are_shares(values: Sequence[float]) -> bool:
+    return min(values) > LEAST_SHARE and abs(sum(values) - 1) <= SHARE_ROUNDING
 
 
 def noise(name: str, value: Any) -> Form:
     """One width, a width for each feature, or a covariance."""
+    if isinstance(value, str) and value.lower() == POISSON:
+        raise InvalidInput(f'{name}={value!r}: counts are made by each sub-unit, so give unit_noise="{POISSON}".')
+    if hasattr(value, "toarray"):
+        raise InvalidInput(f"{name} is a sparse matrix: give its toarray().")
     if not (hasattr(value, "__len__") and np.iterable(value)) or isinstance(value, str):
         return finite_number(name, value, 0, limits.MAX_MAGNITUDE)
     _limit_features(name, len(cast(Sized, value)))

@@ -119,7 +119,8 @@ class Noise:
 
     def projected(self, features: Floats) -> Floats:
         """Onto the directions that have noise, in coordinates where it is white and has the width 1."""
-        return self.whitened(features)[..., self._is_noisy] / np.asarray(self.whitened_widths)[self._is_noisy]
+        widths: Floats = np.asarray(self.whitened_widths)[self._is_noisy]
+        return self.whitened(features)[..., self._is_noisy] / widths
 
     @cached_property
     def _is_noisy(self) -> Array:

@@ -23,6 +23,8 @@ from law_core._support.errors import InvalidInput, blaming, finite_number
 # An unbounded prior is cut off at this quantile and its mirror image, so that x = ±1 is a finite x_c.
 LAST_QUANTILE = 1e-9
 QUARTILES = np.array([0.25, 0.5, 0.75])
+# A discrete distribution's cdf jumps past each of these levels, by more than an inversion errs.
+ODD_LEVELS, LEAST_JUMP = np.sqrt([0.1, 0.3, 0.5]), 1e-7
 
 
 class Prior(ABC):
@@ -177,6 +179,10 @@ class Distribution(Prior):
             if np.ndim(self._exact_inverse(0.5)):
                 raise InvalidInput("x_c has arrays for parameters: give the distribution of one number.")
             ends = self._quantiles(np.array([0, *QUARTILES, 1]))
+            # Not by `pmf`: the newer continuous distributions have one too, and it fails once they are transformed.
+            is_discrete = np.all(self.law.cdf(self._exact_inverse(ODD_LEVELS)) > ODD_LEVELS + LEAST_JUMP)
+        if is_discrete:
+            raise InvalidInput("x_c is a discrete distribution. Give a continuous one, or give its values as x_d.")
         if not (np.all(np.abs(ends) <= limits.MAX_MAGNITUDE) and np.ptp(ends[1:-1]) > 0):
             raise InvalidInput(
                 f"x_c has the quartiles {ends[1:-1].tolist()} and the ends {ends[[0, -1]].tolist()}. Check the "
@@ -199,12 +205,12 @@ class Distribution(Prior):
         """A table, where a family has no quantile function and scipy would take a millisecond for each value."""
         family, ends = type(getattr(self.law, "dist", self.law)), None
         # Some families search for the root in their own way, and fail far out in a tail.
-        with suppress(ValueError):
+        with suppress(ValueError), np.errstate(all="ignore"):
             ends = self._exact_inverse(np.array([LAST_QUANTILE, 1 - LAST_QUANTILE]))
         if ends is None or getattr(family, "_ppf", None) is scipy.stats.rv_continuous._ppf:
             from scipy.stats.sampling import NumericalInversePolynomial, UNURANError
 
-            with suppress(UNURANError, ValueError):
+            with suppress(UNURANError, ValueError), np.errstate(all="ignore"):
                 table = NumericalInversePolynomial(self.law, center=self.law.median(), domain=ends)
                 # The table stops at a gap in the density, and then stands for a part of the prior only.
                 levels = np.linspace(0, 1, 65)[1:-1]
@@ -233,7 +239,4 @@ def prior_of(x_c: Any) -> Prior:
         return x_c
     prior = Distribution(x_c)
     prior.vet()
-    # The newer continuous distributions have a `pmf` too, which is 0.
-    if hasattr(x_c, "pmf") and x_c.pmf(x_c.median()) > 0:
-        raise InvalidInput("x_c is a discrete distribution. Give a continuous one, or give its values as x_d.")
     return prior

@@ -18,11 +18,11 @@ from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-import cloudpickle
 from loky import ProcessPoolExecutor, cpu_count
 
 from law_core._support.errors import InvalidInput, whole_number
 from law_core._support.parallel import running_with
+from law_core._support.pickling import pickled_for_worker
 from law_core._support.progress import Progress, shown_progress
 from law_core._support.store import Store, state_folder
 from law_core._support.threads import ONE_THREAD, single_threaded
@@ -103,7 +103,7 @@ def run_all(
         stack.callback(ended.set_result, None)
         # Pickled now, since the tasks' caches change once they run. A user's function may fail to pickle in any way.
         with suppress(Exception):
-            pickled = cloudpickle.dumps({index: tasks[index] for index in shareable}) if workers else b""
+            pickled = pickled_for_worker({index: tasks[index] for index in shareable}) if workers else b""
             for _ in range(workers):
                 threads.submit(drive_worker, pickled)
         own = take(range(len(tasks)))

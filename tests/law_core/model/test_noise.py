@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from law_core import InvalidInput, Protocol, Substrate
 from law_core.model.cells import draw_cell
@@ -92,7 +93,9 @@ def test_a_covariance_of_low_rank_in_single_precision_is_taken_as_singular():
         ({"noise": [[0, 1e-9], [1e-9, 1]]}, "negative variance"),
         ({"noise": range(10**12)}, "the limit is 16,384"),
         ({"noise": np.broadcast_to(1.0, (5000, 5000))}, "the limit is 4,096"),
-        ({"noise": "poisson"}, "finite number"),
+        ({"noise": "poisson"}, 'give unit_noise="poisson"'),
+        ({"noise": "loud"}, "finite number"),
+        ({"unit_noise": sparse.eye(3)}, "give its toarray"),
         ({"unit_noise": "shot"}, 'give "poisson"'),
         ({"unit_noise": -1}, "at least 0"),
         ({"unit_noise": "poisson", "subunit": lambda u: u.x_c}, "must return expected counts"),

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from law_core import Circle, InvalidInput, Protocol, Substrate
+from law_core._support.pickling import pickled_for_worker
 from law_core._support.streams import spawned
 from law_core.model.cells import draw_cell
 from tests.support import known_answers as known
@@ -32,6 +33,9 @@ DISTRIBUTIONS = {
     "a gap": TwoIslands(a=0, b=3)(),
     "histogram": stats.rv_histogram(([1, 0, 3], [0, 1, 2, 3]), density=False),
     "newer kind": stats.Normal(mu=1, sigma=2),
+    "truncated": stats.truncate(stats.Normal(mu=400, sigma=40), 380, 500),
+    "transformed": stats.exp(stats.Normal(mu=1, sigma=0.2)),
+    "scaled": 40 * stats.Normal() + 400,
     "mixture": stats.Mixture([stats.Normal(), stats.Normal(mu=5)]),
 }
 
@@ -46,9 +50,10 @@ def test_x_c_follows_its_distribution_and_is_scored_by_its_quantile(law):
     assert np.isfinite(own.unscaled(x)).all()
 
 
-def test_a_tabulated_prior_crosses_to_another_process():
-    prior, x = substrate(DISTRIBUTIONS["no quantile function"]).prior, np.linspace(-1, 1, 9)
-    np.testing.assert_array_equal(pickle.loads(pickle.dumps(prior)).unscaled(x), prior.unscaled(x))
+@pytest.mark.parametrize("law", DISTRIBUTIONS.values(), ids=DISTRIBUTIONS)
+def test_a_prior_crosses_to_another_process_as_it_is(law):
+    own, x = substrate(law), np.linspace(-1, 1, 9)
+    np.testing.assert_array_equal(pickle.loads(pickled_for_worker(own)).unscaled(x), own.unscaled(x))
 
 
 def test_a_uniform_distribution_gives_the_cell_of_its_range():
@@ -93,6 +98,8 @@ def test_the_typical_error_on_a_circle_is_the_width_of_a_wrapped_normal():
     ("make", "message"),
     [
         (lambda: substrate(stats.poisson(3)), "discrete distribution"),
+        (lambda: substrate(stats.randint(0, 1000)), "discrete distribution"),
+        (lambda: substrate(stats.bernoulli(0.1)), "discrete distribution"),
         (lambda: substrate(stats.norm(0, -1)), "Check the distribution's parameters"),
         (lambda: substrate(stats.norm(0, 0)), "must have a spread"),
         (lambda: substrate(stats.lognorm(40)), "lie within"),

@@ -3,6 +3,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -87,7 +88,7 @@ def test_spawned_streams_differ_from_the_cells_and_from_each_other():
         ({"noise": 1e300}, "at most 1e\\+60"),
         ({"basis": [[1, np.nan]]}, "NaN or infinite values in column 1"),
         ({"x_d": {0: 80, 1: 20}}, "sum to 1"),
-        ({"x_d": {0: 1, 1: 0}}, "above 0"),
+        ({"x_d": {0: 1, 1: 0}}, "share above"),
         ({"x_d": {0: "rare", 1: "common"}}, "finite number"),
         ({"blind": "no"}, "True or False"),
         ({"x_c": None, "blind": True}, "blind would have no effect"),
@@ -206,6 +207,19 @@ def test_a_draw_that_one_ensemble_shares_is_not_taken_for_one_that_a_call_shares
 def test_classes_are_drawn_in_their_shares_at_any_k():
     oddball = replace(substrate(lambda u: (u.x_d == "odd")[:, None], x_d={"usual": 0.8, "odd": 0.2}, noise=0), k=2)
     assert draw_cell(oddball, 0.0, Protocol(n=20_000)).shadows.mean() == pytest.approx(0.2, abs=0.01)
+
+
+def test_a_series_of_shares_is_not_taken_for_equally_likely_classes():
+    shares = pd.Series(["usual"] * 4 + ["odd"]).value_counts(normalize=True)
+    with pytest.raises(InvalidInput, match=r"Give dict\(x_d\)"):
+        substrate(x_d=shares)
+    assert substrate(x_d=dict(shares)).x_d == {"usual": 0.8, "odd": 0.2}
+    assert substrate(x_d=pd.Series([0, 1])).x_d == (0, 1)
+
+
+def test_a_share_that_rounding_would_swallow_is_refused():
+    with pytest.raises(InvalidInput, match="a share above 1e-12"):
+        substrate(x_d={"usual": 1, "odd": 1e-17})
 
 
 def test_equal_shares_are_plain_classes():

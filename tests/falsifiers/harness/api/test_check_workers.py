@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from scipy import stats
 
 from falsifiers import check
 from falsifiers.harness.api import running
@@ -58,6 +59,12 @@ def test_tasks_that_cannot_be_sent_run_here(eager):
 def test_a_worker_is_told_to_use_one_thread_of_accelerate(eager, tmp_path, monkeypatch):
     monkeypatch.delenv("VECLIB_MAXIMUM_THREADS", raising=False)
     assert with_one_task_in_a_worker(tmp_path, lambda: os.getenv("VECLIB_MAXIMUM_THREADS")) == "1"
+
+
+@pytest.mark.slow
+def test_a_worker_gets_a_normal_distribution_with_its_parameters(eager, tmp_path):
+    prior = stats.Normal(mu=400, sigma=40)
+    assert with_one_task_in_a_worker(tmp_path, lambda: prior.median()) == 400
 
 
 @pytest.mark.slow
