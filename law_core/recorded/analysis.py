@@ -115,12 +115,13 @@ def records_of(name: str, table: Table, seed: int, jobs: int | None, progress: P
 def _surest(
     variable: Variable, readouts: Sequence[Readout], cells: Sequence[Folds], table: Table
 ) -> dict[float, float]:
-    return {
-        folds.lam: at_worst(
-            variable, readout.best.low, Labels.of(variable, folds).blind_loss, table.shares_touched.get(folds.lam, 0)
-        )
-        for readout, folds in zip(readouts, cells, strict=True)
-    }
+    surest = {}
+    for readout, folds in zip(readouts, cells, strict=True):
+        blind_loss, share = Labels.of(variable, folds).blind_loss, table.shares_touched.get(folds.lam, 0)
+        if variable == "cont":
+            blind_loss /= folds.farthest_target**2
+        surest[folds.lam] = at_worst(variable, readout.best.low, blind_loss, share, scored=table.is_averaged)
+    return surest
 
 
 def _doubts_from_gaps(reader: RecordedReader) -> Iterator[tuple[Variable, str]]:

@@ -84,16 +84,36 @@ class Folds:
         precision, rank = pinvh(total, rtol=1e-12, return_rank=True)
         return bool(units * np.trace(precision @ between) > chi2.isf(CONFOUNDING_ALPHA, rank * (len(sums) - 1)))
 
+    @property
+    def strata(self) -> Indices:
+        """x_c is scored within each class only where that is needed, since a small class's own quantiles are noisy."""
+        return self.classes if self.is_confounded else np.zeros_like(self.classes)
+
     def targets(self, strata: Indices) -> Array:
         """x_c as it is scored: with mean 0 in every stratum, and nowhere farther than 1 from it."""
         if self.period is None:
             return self.centred_quantiles(strata)
         points = on_circle(self.x_c, self.period)
-        for stratum in np.unique(strata):
-            rows = strata == stratum
-            points[rows] -= np.average(points[rows], weights=self.weights[rows])
+        points -= self._centres(points, strata)
         # R² does not change with the scale, and without this a small arc would leave a bet next to nothing to win.
         return np.asarray(points / np.abs(points).max())
+
+    @property
+    def farthest_target(self) -> float:
+        """That any row could have. One that was left out may lie across the circle from a small arc."""
+        if self.period is None:
+            return 1.0
+        points = on_circle(self.x_c, self.period)
+        centres = self._centres(points, self.strata)
+        return float((1 + np.abs(centres).max()) / np.abs(points - centres).max())
+
+    def _centres(self, points: Array, strata: Indices) -> Array:
+        """For each row, the mean of its stratum."""
+        centres = np.empty_like(points)
+        for stratum in np.unique(strata):
+            rows = strata == stratum
+            centres[rows] = np.average(points[rows], weights=self.weights[rows])
+        return centres
 
     def centred_quantiles(self, strata: Indices) -> Floats:
         """Of x_c, on [−1, 1]. Ties take their middle, so the mean is 0 in every stratum."""
@@ -119,9 +139,7 @@ class Labels:
         if variable == "disc":
             return cls(variable, folds.classes.astype(float), folds)
         # No interval exists for the R² of an unbounded variable. Quantiles are uniform, as the paper's x_c is.
-        # They are taken within each class only where that is needed, since a small class's own quantiles are noisy.
-        strata = folds.classes if folds.is_confounded else np.zeros_like(folds.classes)
-        return cls(variable, folds.targets(strata), folds)
+        return cls(variable, folds.targets(folds.strata), folds)
 
     @cached_property
     def width(self) -> int:

@@ -62,17 +62,18 @@ def shares_touched(
     return shares
 
 
-def at_worst(variable: Variable, recovery: float, blind_loss: float, share: float) -> float:
+def at_worst(variable: Variable, recovery: float, blind_loss: float, share: float, *, scored: bool = False) -> float:
     """The least recovery of a whole table, given that of its complete part, if `share` of it is as hard as can be.
 
     For classes, each such row is misread, and the blind guess gets it right. The targets of x_c have mean 0 and lie
     within 1 of it. There each such row has the target farthest from its estimate, the estimates are shrunk by the best
-    factor, and the mean moves by at most `share`.
+    factor, and the mean moves by at most `share`. Shadows that were `scored` without some of their sub-units first give
+    back all that they could have gained.
     """
     if not share or recovery <= 0:
         return recovery
     blind = (1 - share) * blind_loss
     if variable == "disc":
         return max(recovery - share / blind, 0) if blind else 0
-    explained = recovery * blind
+    explained = max(recovery * blind - share * scored, 0)
     return max(max(explained - share, 0) ** 2 / (explained + share) - share**2, 0) / (blind + share)

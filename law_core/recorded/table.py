@@ -53,6 +53,7 @@ class Table:
     shares_touched: Mapping[float, float] = field(default_factory=dict)
     # The size of the ensembles that we averaged, if they all had the same.
     k: int | None = None
+    is_averaged: bool = False
     notes: Sequence[str] = ()
 
     @cached_property
@@ -298,5 +299,6 @@ def _averaged(table: Table, column: Column) -> Table:
         groups=table.groups[firsts],
         features=_means_by(members, table.features),
         k=most if least == most else None,
+        is_averaged=True,
         notes=[*table.notes, note],
     )

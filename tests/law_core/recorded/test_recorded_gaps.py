@@ -92,6 +92,24 @@ def test_rejecting_the_worst_trials_does_not_make_x_c_survive():
     assert (result.substrate.gates["ideal"], result.exit_code) == ({"resists": "undecided"}, 2)
 
 
+def test_rejecting_the_angles_across_the_circle_does_not_make_a_small_arc_survive():
+    rng = np.random.default_rng(0)
+    arc, across = rng.uniform(-5, 5, 1200), np.arange(1200) % 50 < 2
+    frame = pd.DataFrame({"lambda": [0, 2] * 600, "x_c": arc + 180 * across, "a": arc + rng.normal(0, 0.3, 1200)})
+    # The reading tells nothing of the side, which holds 98% of the variance of (cos, sin).
+    assert checked(frame, circular=360).substrate.ideal.cont[-1][0] < 0.02
+    assert checked(frame.assign(a=frame.a.mask(across)), circular=360).substrate.ideal.cont[-1][0] < 0.02
+
+
+def test_an_ensemble_that_lost_a_sub_unit_gives_back_what_it_gained():
+    """Labels are ±1. With its lost sub-unit, an ensemble looks like those that are read and have the other label."""
+    read, share = 0.6, 0.1
+    assert at_worst("cont", read, 1, share, scored=True) <= (read - 2 * share) ** 2 / read
+    assert at_worst("cont", read, 1, share) > (read - 2 * share) ** 2 / read
+    units = pd.concat([FRAME.assign(ensemble=np.arange(100))] * 2, ignore_index=True)
+    assert (load(units).is_averaged, load(FRAME).is_averaged) == (True, False)
+
+
 @pytest.mark.parametrize("share", [0.01, 0.1])
 @pytest.mark.parametrize("informed", [0.1, 0.5, 1])
 def test_the_worst_case_is_reached_and_not_passed(informed, share):
