@@ -107,7 +107,7 @@ def test_an_angle_that_a_line_would_lose_is_kept_on_a_circle():
     """cos θ is even about the middle of the range, so it has no R² on a line, and is half of the point on a circle."""
     line = Substrate("cosine", lambda u: np.cos(u.x_c), x_c=(0, 2 * np.pi), noise=0.01, k=1)
     assert reader(line).compare("cont", LAM, 0.1, at_least=False).truth
-    low, high = reader(replace(line, x_c=Circle())).bracket("cont", LAM)
+    low, high = reader(replace(line, x_c=Circle()), CONFIRM).bracket("cont", LAM)
     assert 0.4 < low <= 0.5 <= high < 0.55
 
 
