@@ -5,7 +5,7 @@ for their terms. An episode follows one of the two kinds. The premise and the co
 fitted to the normal scores of their margins, so that no claim's units matter. Their combined margin
 would be a poor guide, since it falls to zero all along the premise's edge, however firmly the conclusion holds there.
 Candidates are mutations of the best points so far, ranked by the probability that the premise holds times the
-conclusion's expected improvement.
+conclusion's expected improvement on a target that lies towards a violation.
 """
 
 from collections.abc import Iterable, Sequence
@@ -34,7 +34,7 @@ WHOLE = {"k", "nuisance", "classes", "points"}
 # These may be zero; the other numbers are searched on a log scale.
 LINEAR = {"nuisance", "offset"}
 
-CANDIDATES, MUTANTS = 300, 24
+CANDIDATES, MUTANTS = 600, 24
 # Up to about this K, a screen's time goes mostly on other things than the sub-units.
 CHEAP_K = 128
 ELITES = 6
@@ -42,6 +42,8 @@ ELITES = 6
 CHOICE_DISTANCE = 0.35
 LENGTH_SCALE = 0.8
 NOISE = 0.01
+# The scores of this share of the best points are extended to a distance of zero, by at most so much.
+NEAR_SHARE, MOST_LEAP = 0.3, 1.0
 # Scores saturate, so most of a claim's scope is a plateau. A claim is weakest near its premise's edge.
 EDGE_PULL = 0.05
 # For each character of the formulas. Idle terms would otherwise pile up, and take the mutations from those that matter.
@@ -178,7 +180,8 @@ def suggest(
     seen = {row.spec for row in history}
     history = [row for row in history if bool(row.spec.formulas) == formulas] or history
     distances = np.array([distance(row) for row in history])
-    best = np.argsort(distances, kind="stable")[:ELITES]
+    order = np.argsort(distances, kind="stable")
+    best = order[:ELITES]
     candidates: Iterable[Spec | None]
     if history[0].spec.formulas:
         parents = (history[best[rank]].spec for rank in _ranks(len(best), MUTANTS, rng))
@@ -188,7 +191,9 @@ def suggest(
         candidates = (mutants[index] for index in ranked)
     else:
         points = np.array([space.point(row.spec) for row in history])
-        moved = _candidates(space, points[best], rng)
+        # The best of each set of choices, or else near-copies of one substrate would be the only parents.
+        firsts = np.unique(points[order, : len(CHOICES)], axis=0, return_index=True)[1]
+        moved = _candidates(space, points[order[np.sort(firsts)[:ELITES]]], rng)
         costs = 1 + space.sizes(moved) / CHEAP_K
         ranked = ranked_by_promise(history, distances, _features(space, points), _features(space, moved), costs)
         candidates = (space.spec(moved[index]) for index in ranked)
@@ -224,10 +229,18 @@ def ranked_by_promise(
     if in_scope.sum() >= 2:
         scores = normal_scores(distances[in_scope])
         mean, spread = _predict(known[in_scope], scores, unknown)
-        gain = (scores.min() - mean) / spread
+        gain = (_target(distances[in_scope], scores) - mean) / spread
         expected_improvement = spread * (gain * ndtr(gain) + np.exp(-0.5 * gain**2) / np.sqrt(2 * np.pi))
         promise += np.log(np.maximum(expected_improvement, 1e-300))
     return np.argsort(np.log(costs) - promise, kind="stable")
+
+
+def _target(distances: Floats, scores: Floats) -> float:
+    """Where a violation would lie among the scores. Aiming only at the best so far would polish it for ever."""
+    slope = (np.quantile(scores, NEAR_SHARE) - scores.min()) / max(
+        np.quantile(distances, NEAR_SHARE) - distances.min(), 1e-6
+    )
+    return float(scores.min() - np.clip(slope * distances.min(), 0, MOST_LEAP))
 
 
 def _candidates(space: SearchSpace, elites: Floats, rng: np.random.Generator) -> Floats:
