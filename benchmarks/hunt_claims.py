@@ -54,10 +54,6 @@ TUNING = (
         needs=("cont",),
         averaging=True,
     ),
-)
-
-# Written once the search was fixed. Their thresholds were set from unguided draws alone.
-HELD_OUT = (
     Claim(
         "spread-helps-little",
         "cont(0) ≤ 0.3 ⇒ cont(2) ≤ 0.8",
@@ -80,4 +76,25 @@ HELD_OUT = (
         resists,
         needs=("cont",),
     ),
+)
+
+
+def implies(claim_id, variable, premise, conclusion):
+    """Each side is (λ, "≥" or "≤", a recovery), with "one" for the λ of one sub-unit at the largest spread."""
+
+    def word(lam, sign, level):
+        return recovers(variable, level, at_least=sign == "≥", one_unit=lam == "one", lam=2.0 if lam == "one" else lam)
+
+    says = " ⇒ ".join(f"{variable}({lam}) {sign} {level}" for lam, sign, level in (premise, conclusion))
+    return Claim(claim_id, says, word(*premise), word(*conclusion), needs=(variable,))
+
+
+# Written once the search was fixed. Each conclusion's level leaves at most 2 of 2,500 unguided draws beyond it.
+HELD_OUT = (
+    implies("lost-early-stays-low", "cont", (0.5, "≤", 0.3), (2.0, "≤", 0.8)),
+    implies("sharp-units-leave-a-trace", "cont", ("one", "≥", 0.8), (2.0, "≥", 0.12)),
+    implies("slight-spread-costs-little", "cont", (0.0, "≥", 0.9), (0.1, "≥", 0.55)),
+    implies("lost-classes-stay-lost", "disc", (0.5, "≤", 0.3), (2.0, "≤", 0.7)),
+    implies("mute-units-vote-poorly", "disc", ("one", "≤", 0.15), (2.0, "≤", 0.22)),
+    implies("classes-fade-slowly", "disc", (1.0, "≥", 0.95), (2.0, "≥", 0.06)),
 )

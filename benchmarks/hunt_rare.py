@@ -133,7 +133,7 @@ def score(trials):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--halves", nargs="*", choices=HALVES, default=list(HALVES))
+    parser.add_argument("--halves", nargs="*", choices=HALVES, default=["held-out"])
     parser.add_argument("--methods", nargs="*", choices=METHODS, default=list(METHODS))
     parser.add_argument("--trials", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=1000, help="tuning used seeds under 1000")
