@@ -1,5 +1,6 @@
 """Judging many generated substrates on all cores."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import count
 
@@ -12,7 +13,7 @@ from falsifiers.catalogue import CLAIMS
 from law_core import Protocol
 from law_core._support.store import Store
 from law_core._support.streams import seed_from, spawned
-from law_core.claims import Trial
+from law_core.claims import Trial, words
 from law_core.claims.claim import judge_twice
 from law_core.readers.ideal.effort import CONFIRM, SCREEN
 
@@ -43,4 +44,15 @@ def judge_draw(seed, number, host, claim_ids):
     trials = [Trial(substrate, protocol, effort, Store()) for effort in (SCREEN, CONFIRM)]
     # With one sub-unit and no spread, a claim about averaging would be in scope and learn nothing.
     served = [claim for claim in map(CLAIMS.get, claim_ids) if claim.single_unit == CLAIMS[host].single_unit]
-    return spec, protocol.seed, {claim.id: judge_twice(claim, *trials) for claim in served}
+    return spec, protocol.seed, {claim.id: _judged_by_halves(claim, trials) for claim in served}
+
+
+def _judged_by_halves(claim, trials):
+    """Where the screen settles one half of a crossover, only the other needs the thorough look."""
+    if claim.conclusion is not words.crosses_over:
+        return judge_twice(claim, *trials)
+    first = judge_twice(replace(claim, conclusion=words.resists), *trials)
+    if not first.in_scope or first.outcome == "violated":
+        return first
+    second = judge_twice(replace(claim, conclusion=words.determined), *trials)
+    return replace(second, conclusion=first.conclusion & second.conclusion) if second.in_scope else second

@@ -6,9 +6,11 @@ import pytest
 
 from adversarial_substrates.ledger import PACKAGED, Ledger
 from adversarial_substrates.spec import Spec
-from benchmarks import standing_claims
+from benchmarks import standing_claims, surveying
 from falsifiers.catalogue import CLAIMS
+from law_core.claims import judge
 from law_core.findings import Finding, fact
+from tests.support.stubs import Curves, trial
 
 CLAIM = "injective-determines"
 
@@ -35,3 +37,11 @@ def test_every_standing_conjecture_can_be_loosened():
     ledger = Ledger.open(PACKAGED)
     conjectures = {name for name, claim in CLAIMS.items() if ledger.standing(name) == "stands" and not claim.proved}
     assert conjectures == set(standing_claims.LOOSENED)
+
+
+@pytest.mark.parametrize("cont", [0.05, (0, 1), 0.5])
+@pytest.mark.parametrize("disc", [1, (0.9, 1), 0.5])
+def test_a_crossover_has_the_same_outcome_by_halves(cont, disc):
+    claim = replace(CLAIMS["mirrored-and-sortable-cross-over"], premise=lambda _: fact(True, ""))
+    asked = trial(Curves((1, 1, cont), (1, 1, disc)))
+    assert surveying._judged_by_halves(claim, [asked, asked]).outcome == judge(claim, asked).outcome
