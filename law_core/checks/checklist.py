@@ -109,7 +109,11 @@ def checks_of(
     about = _about(study).model_copy(update={"plan": plan})
     if substrate.x_c:
         sweeps = {"k_sweep": _k_sweep, "noise_sweep": _noise_sweep}
-        checks += [Check("audit", substrate.name, n, partial(sweeps[n], study, r), r) for n in sweeps for r in readers]
+        checks += [
+            Check("audit", substrate.name, name, partial(sweep, study, reader, "ideal" in readers), reader)
+            for name, sweep in sweeps.items()
+            for reader in readers
+        ]
     checks += [
         Check("claim", substrate.name, claim.id, partial(_claim, study, claim))
         for claim in claims
@@ -241,20 +245,25 @@ def _determined(study: Study, name: ReaderName) -> Answer:
     return Answer.of(gates.determined(reader), falsifies=gates.discrete_decays(reader).truth)
 
 
-def _k_sweep(study: Study, reader: ReaderName) -> Answer:
+def _k_sweep(study: Study, reader: ReaderName, has_table: bool) -> Answer:
     if not gates.washed_out(study.reader(reader)).truth:
         return NOTHING_TO_AUDIT
-    sweep = study.against_k()
+    sweep = {**study.against_k(), **(_own_cell(study, study.substrate.k) if has_table else {})}
     return _audit("K =", {round(k): b for k, b in sweep.items()}, audits.finite_ensemble_flag(study.substrate.k, sweep))
 
 
-def _noise_sweep(study: Study, reader: ReaderName) -> Answer:
+def _noise_sweep(study: Study, reader: ReaderName, has_table: bool) -> Answer:
     """With no noise nothing can be shown to resist, and this curve is all that can be said."""
     noise = audits.audited_noise(study.substrate, study.protocol.lambdas[-1])
     if (noise or reader != "ideal") and not gates.washed_out(study.reader(reader)).truth:
         return NOTHING_TO_AUDIT
-    sweep = study.against_noise()
+    sweep = {**study.against_noise(), **(_own_cell(study, noise) if has_table else {})}
     return _audit("noise", sweep, audits.noise_flag(noise, sweep))
+
+
+def _own_cell(study: Study, setting: float) -> dict[float, Interval]:
+    """A sweep passes through the table's last cell, and gives it the table's figure."""
+    return {setting: study.brackets(study.protocol.lambdas[-1])["cont"]}
 
 
 def _audit(varied: str, sweep: Mapping[float, Interval], flag: str | None) -> Answer:
@@ -264,5 +273,5 @@ def _audit(varied: str, sweep: Mapping[float, Interval], flag: str | None) -> An
 
 
 def _claim(study: Study, claim: Claim) -> Answer:
-    judgement = judge(claim, study.trial)
+    judgement = judge(claim, study.tabled_trial)
     return Answer(judgement.outcome, judgement.evidence, {"says": claim.says})

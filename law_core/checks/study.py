@@ -12,6 +12,7 @@ from law_core.checks import audits
 from law_core.checks.prediction import Prediction
 from law_core.checks.receipt import ReceiptEntry, constants_of
 from law_core.checks.survival import is_settled
+from law_core.checks.tabled import TabledReader, TabledTrial
 from law_core.claims.trial import Trial
 from law_core.model.cell_facts import CellFacts, cell_facts
 from law_core.model.cells import Cell, draw_cell, limit_cell_size
@@ -129,12 +130,18 @@ class Study:
     def ideal(self) -> IdealReader:
         return self.trial.ideal
 
+    @cached_property
+    def tabled_trial(self) -> Trial:
+        """For the claims. It shares the readings of `trial`."""
+        return TabledTrial(self.substrate, self.protocol, self.trial.effort, self.fits, self.ideal)
+
     @property
     def frozen(self) -> FrozenReader:
         return FrozenReader(self.substrate, self.protocol.lambdas, self.scores)
 
     def reader(self, name: ReaderName) -> Reader:
-        return self.frozen if name == "frozen" else self.ideal
+        """For the gates, whose evidence quotes the table."""
+        return self.frozen if name == "frozen" else TabledReader.over(self.ideal, self.brackets)
 
     def freeze(self, prediction: Prediction) -> ReceiptEntry:
         """A receipt entry for the study as it is now. It draws the cells but scores none of them."""
