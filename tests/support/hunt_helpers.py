@@ -3,12 +3,13 @@
 import json
 import os
 import random
-import resource
 import shlex
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+import pytest
 
 from adversarial_substrates.hunt.controller import ClaimState
 from adversarial_substrates.hunt.jobs import SearchProblem, work
@@ -36,8 +37,10 @@ def start(*arguments, **options):
     return subprocess.Popen([*SHADOWLAW, "hunt", *map(str, arguments)], **options)
 
 
-def restricted(*arguments, room=resource.RLIM_INFINITY):
+def restricted(*arguments, room=None):
     """A command that permissions bind, even under root, and that can write no file larger than `room`."""
+    resource = pytest.importorskip("resource", reason="limits need POSIX")
+    room = resource.RLIM_INFINITY if room is None else room
     unprivileged = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
     return subprocess.run(
         [*unprivileged, *SHADOWLAW, *map(str, arguments)],

@@ -1,13 +1,13 @@
 """Small substrates with known answers, and ways to run `shadowlaw` on them."""
 
 import json
-import resource
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from falsifiers.harness.cli import main
 from law_core import Substrate
@@ -68,6 +68,7 @@ def statuses(report):
 
 def started(command, folder, **limits):
     """A child with a process group of its own, as a terminal would start it, under limits such as RLIMIT_FSIZE."""
+    resource = pytest.importorskip("resource", reason="process groups and limits need POSIX")
 
     def prepare():
         signal.signal(signal.SIGINT, signal.SIG_DFL)

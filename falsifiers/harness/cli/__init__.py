@@ -36,6 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         description="Try to falsify the Shadow-Invertibility Law.",
         epilog="Exit codes: 0 nothing new, 1 a finding, 2 bad input, a void run, an undecided gate or nothing tested.",
     )
+    if argv[:1] and argv[0] not in COMMANDS:
+        # Reading the package's metadata takes longer than all else here, and no command needs it.
+        parser.add_argument("--version", action="version", version=f"shadowlaw {_version()}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     parsers = {name: commands.add_parser(name, help=summary, description=summary) for name, summary in COMMANDS.items()}
     if not argv or argv[0] not in COMMANDS:
@@ -47,6 +50,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     finally:
         _drop_what_cannot_be_written()
+
+
+def _version() -> str:
+    from importlib import metadata
+
+    try:
+        return metadata.version("shadowlaw")
+    except metadata.PackageNotFoundError:
+        return "(not installed)"
 
 
 def _run(name: str, parser: argparse.ArgumentParser, argv: Sequence[str]) -> int:

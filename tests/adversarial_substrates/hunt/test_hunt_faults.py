@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import re
 import signal
 import socket
@@ -27,6 +26,7 @@ from tests.support.hunt_helpers import (
     wait_until,
 )
 
+pty = pytest.importorskip("pty", reason="these faults are made with POSIX signals and terminals", exc_type=ImportError)
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("own_folder")]
 
 HUNT = (own("slow"), "--examples", 640, "--seed", 5)
