@@ -61,6 +61,7 @@ def claim(
     repair: bool = False,
     proved: bool = False,
     reader: ReaderName = "ideal",
+    refutation: str = "",
 ) -> Callable[[Property], LawTestFunction]:
     """Make a test the one statement of a built-in claim.
 
@@ -70,7 +71,7 @@ def claim(
         The claim's name in reports and ledgers, and the claim in words.
     given : Substrates
         The strategy from which its searches draw.
-    repair, proved, reader : optional
+    repair, proved, reader, refutation : optional
         As for `Claim`.
 
     Returns
@@ -108,6 +109,7 @@ def claim(
             repair=repair,
             proved=proved,
             reader=reader,
+            refutation=refutation,
             module=module,
         )
         return test

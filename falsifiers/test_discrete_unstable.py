@@ -15,25 +15,27 @@ from law_core.claims.words import determined, readable, stable, unstable
 
 
 @claim(
-    "stable-discrete-survives",
-    "readable and stable ⇒ determined (§1, §3.8)",
-    given=Substrates(needs=("disc",), averaging=True),
-)
-def test_stable_discrete_survives(spec: AnySpec) -> None:
-    """If one sub-unit shows its class at every spread, so does the average."""
-    spec.assume(readable & stable)
-    spec.expect(determined)
-
-
-@claim(
     "unstable-discrete-is-lost",
     "readable and unstable ⇒ not determined (§5.1)",
     given=Substrates(needs=("disc",), averaging=True),
+    refutation="The average keeps a class that single sub-units confuse.",
 )
 def test_unstable_discrete_is_lost(spec: AnySpec) -> None:
     """If the spread makes single sub-units confuse the classes, the average confuses them too."""
     spec.assume(readable & unstable)
     spec.expect(~determined)
+
+
+@claim(
+    "stable-discrete-survives",
+    "readable and stable ⇒ determined (§1, §3.8)",
+    given=Substrates(needs=("disc",), averaging=True),
+    refutation="The average loses a class that every sub-unit shows.",
+)
+def test_stable_discrete_survives(spec: AnySpec) -> None:
+    """If one sub-unit shows its class at every spread, so does the average."""
+    spec.assume(readable & stable)
+    spec.expect(determined)
 
 
 @claim(

@@ -13,6 +13,7 @@ from law_core.claims.words import encoded, readable, resists
     "encoded-continuous-resists",
     "readable and encoded ⇒ resists (§5.2)",
     given=Substrates(needs=("cont",), averaging=True, encoded=True, smeared=("cont",), spared=("disc",)),
+    refutation="A continuous variable survives by riding on an integer.",
 )
 def test_encoded_continuous_resists(spec: AnySpec) -> None:
     """An x_c that would wash out as a phase also washes out when an integer invariant carries it."""

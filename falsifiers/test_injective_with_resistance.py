@@ -21,6 +21,7 @@ from law_core.claims.words import (
     "lossy-resists",
     "readable and lossy ⇒ resists (§5.4)",
     given=Substrates(needs=("cont",), averaging=True, smeared=("cont",), spared=("disc",)),
+    refutation="The average keeps a continuous variable that single sub-units blur.",
 )
 def test_lossy_resists(spec: AnySpec) -> None:
     """If the spread costs one sub-unit half of x_c, the average loses x_c altogether."""

@@ -12,6 +12,7 @@ from law_core.claims.words import crosses_over, lossy, readable, stable
     "crossover",
     "readable, stable and lossy ⇒ resists and determined (§5.3)",
     given=Substrates(needs=("cont", "disc"), averaging=True, smeared=("cont",), spared=("disc",)),
+    refutation="The continuous variable does not fade, or the class fades too.",
 )
 def test_crossover(spec: AnySpec) -> None:
     """If the spread leaves one sub-unit its class and blurs its x_c, the average keeps x_d and loses x_c."""

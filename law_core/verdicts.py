@@ -14,7 +14,10 @@ VOIDS = (
     "void_nondeterministic",
     "void_size_floor",
 )
+# The measurements did not settle which branch it is.
 UNDECIDED = "undecided"
+# They settled that it is none of them, as when x_d fails its gate and does not halve.
+NO_BRANCH = "no_branch"
 INCOMPLETE = "incomplete"
 
 # Only measured-sky evidence and a review could lift this, and a simulation gives neither.
@@ -48,7 +51,7 @@ def _first_match(legs: Sequence[Leg], branches: Branches) -> str:
     for name, matches in [*sorted(voids, key=lambda void: not void[1]), *branches]:
         if matches is not False:
             return name if matches else UNDECIDED
-    return UNDECIDED
+    return NO_BRANCH
 
 
 def _decay(legs: Sequence[Leg]) -> Branches:

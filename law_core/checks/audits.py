@@ -91,5 +91,5 @@ def weak_probe_flag(
         for lam, score, bracket in zip(lambdas, scores, brackets, strict=True)
     )
     if shortfall > PROBE_SHORTFALL:
-        return f"the frozen probes fall short: {variable}({lam:g}) = {score:.3f}, where {low:.2f} or more can be read"
+        return f"the paper's probes fall short: {variable}({lam:g}) = {score:.3f}, where {low:.2f} or more can be read"
     return None

@@ -55,6 +55,9 @@ class Claim:
         The claim is an attempt to make the law quantitative, and not the paper's own.
     proved : bool, default False
         The claim is a theorem, so its searches test only the numerics, and a hunt gives it less time.
+    refutation : str, optional
+        What a counterexample shows, in plain words. Only a built-in claim whose fall refutes the law itself has one,
+        and only such a claim can fire a falsifier.
     module : str, optional
         The falsifier that a built-in claim belongs to, such as "no_crossover".
 
@@ -94,6 +97,7 @@ class Claim:
     reader: ReaderName = "ideal"
     repair: bool = False
     proved: bool = False
+    refutation: str = ""
     module: str = ""
 
     def __post_init__(self) -> None:

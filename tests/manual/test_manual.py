@@ -16,6 +16,7 @@ from adversarial_substrates.ledger import PACKAGED, Ledger, LedgerFile
 from adversarial_substrates.spec import Channel, Spec
 from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.report import schema, wording
+from falsifiers.harness.report.overview import overview
 from falsifiers.harness.report.summary import summary
 from law_core import verdicts
 from law_core.model.populations import POPULATIONS
@@ -23,6 +24,7 @@ from tests.support import manual
 from tests.support.hunt_helpers import ONE_FIND
 from tests.support.manual import PAGES, ROOT
 from tests.support.recorded_tables import washed
+from tests.support.report_samples import as_the_ledger_has_it
 
 
 def blocks_named_by_tests():
@@ -50,7 +52,14 @@ def test_the_readme_shows_the_verdict_as_the_summary_prints_it():
     rows = [line.split() for line in lines[1:]]
     tree = {name: frozen for name, frozen, _ in rows} | {f"{name}_ideal": ideal for name, _, ideal in rows}
     assert set(tree.values()) <= set(wording.BRANCHES)
-    assert summary(schema.Report(complete=True, verdicts=tree), suite=True)[:3] == lines
+    assert "\n".join(lines) in "\n".join(summary(schema.Report(complete=True, verdicts=tree), suite=True))
+
+
+def test_the_readme_opens_with_the_answer_that_the_ledger_gives():
+    answer, opening = overview(as_the_ledger_has_it()), manual.text("README.md").partition("```")[0]
+    assert answer.headline in opening
+    for row in answer.rows:
+        assert f"| {row.section} {row.title} | {row.state} | {row.finding} |" in opening
 
 
 @pytest.mark.slow

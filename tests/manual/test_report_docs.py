@@ -25,8 +25,9 @@ def test_pytest_writes_a_page_for_part_of_the_suite(tmp_path):
 
 def test_check_writes_a_page_and_the_code_redraws_it(tmp_path, monkeypatch):
     run = shell(f"{CHECK} --lambdas 0,2 --n 100", tmp_path)
+    assert (tmp_path / "s1.html").exists(), run.stdout + run.stderr
     written = (tmp_path / "s1.html").read_text(encoding="utf-8")
-    assert "The paper's probes" in Page(written).text, run.stderr
+    assert "The paper's probes" in Page(written).text
     (tmp_path / "s1.html").unlink()
     (tmp_path / "docs").mkdir()
     monkeypatch.chdir(tmp_path)

@@ -124,7 +124,7 @@ def test_on_a_full_disk_pytest_gives_its_verdict_and_is_not_green(workers):
     Path("test_gate.py").write_text(source() + GATE.format("lambdas=(0, 2), reader='ideal', claims=()"))
     code, shown = finished([*PYTEST, *WITHOUT_FILES, workers], ".", RLIMIT_FSIZE=200)
     assert (code, Path("report.json").exists(), "Traceback" in shown) == (4, False, False)
-    assert "gates_hold (ideal reader)" in shown
+    assert "gates_hold by the ideal reader" in shown
     assert "error: cannot write" in shown
 
 
@@ -133,7 +133,7 @@ def test_with_no_temporary_folder_at_all_pytest_still_runs():
     Path("test_gate.py").write_text(source() + GATE.format("lambdas=(0, 2), reader='ideal', claims=()"))
     code, shown = finished([*PYTEST[:-1], *WITHOUT_FILES], ".", RLIMIT_FSIZE=0)
     assert code == 0, shown
-    assert "gates_hold (ideal reader)" in shown
+    assert "gates_hold by the ideal reader" in shown
 
 
 @pytest.mark.slow

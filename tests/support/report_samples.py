@@ -13,6 +13,7 @@ from adversarial_substrates.ledger import PACKAGED, Ledger
 from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.expectations import expectation, result_of
 from falsifiers.harness.report.assemble import assemble
+from falsifiers.harness.report.firing import with_falsifiers
 from falsifiers.harness.report.schema import ClaimReport, PortfolioRow, Report, SubstrateReport, Verdicts
 from law_core import Substrate
 from law_core.checks.checklist import checks_of
@@ -126,6 +127,23 @@ def refuted(claim_id, *paths):
     paths = paths or LEDGER.banked(claim_id)[:1]
     claim = ClaimReport(says=CLAIMS[claim_id].says, standing="refuted", counterexamples=list(map(str, paths)))
     return Report(complete=True, claims={claim_id: claim})
+
+
+def as_the_ledger_has_it():
+    """A whole run of the suite, as far as the ledger tells it."""
+    stands = ClaimReport(standing="stands", examples=90, in_scope=40)
+    claims = {
+        claim_id: refuted(claim_id).claims[claim_id] if LEDGER.standing(claim_id) == "refuted" else stands
+        for claim_id in CLAIMS
+    }
+    tree = Verdicts(synthetic="operator_confirmed_synthetic", synthetic_ideal="law_falsified_continuous_survives")
+    return with_falsifiers(Report(complete=True, verdicts=tree, claims=claims))
+
+
+def without_sketches(report):
+    """Its page is made at once, since no counterexample has to be measured for a plot."""
+    claims = {claim_id: claim.model_copy(update={"counterexamples": []}) for claim_id, claim in report.claims.items()}
+    return report.model_copy(update={"claims": claims})
 
 
 def everything(names):

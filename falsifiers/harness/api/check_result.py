@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from falsifiers.harness.api.planning import file_option
 from falsifiers.harness.exit_codes import FINDING, NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.report import maps
+from falsifiers.harness.report import maps, own_answer
 from falsifiers.harness.report.files import require_report_paths, write_report
 from falsifiers.harness.report.schema import Recovery, Report, SubstrateReport
 from falsifiers.harness.report.tables import paragraph
 from falsifiers.harness.report.text import substrate_lines
+from falsifiers.harness.report.wording import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,6 +29,8 @@ class CheckResult:
     ----------
     report : Report
         What `--json` writes, with one substrate in it.
+    is_replay : bool, default False
+        A saved spec was checked against claims that were named, so a violation is its counterexample reproduced.
 
     Examples
     --------
@@ -38,8 +41,8 @@ class CheckResult:
     >>> result.name, result.exit_code
     ('drift', 1)
     >>> print(result)
-    drift: n = 100, K = 64, ...
-    Finding: ideal-resists did not come out as expected.
+    x_c is kept ...
+    Finding: x_c does not resist, by the ideal reader (ideal-resists).
     >>> list(result.curves)
     ['ideal_cont_low', 'ideal_cont_high']
     >>> result.plot().axes[0].get_xlabel()
@@ -48,6 +51,7 @@ class CheckResult:
     """
 
     report: Report
+    is_replay: bool = False
 
     @property
     def name(self) -> str:
@@ -114,14 +118,39 @@ class CheckResult:
         require_report_paths(paths)
         write_report(self.report, *paths)
 
+    def text(self, *, verbose: bool = False) -> str:
+        """Give the result as the command prints it.
+
+        Parameters
+        ----------
+        verbose : bool, default False
+            Also list each void, each claim that is out of scope and each repair that has fallen.
+
+        Returns
+        -------
+        str
+            The answer first, and at the end what the exit code stands for.
+        """
+        return "\n".join([*substrate_lines(self.report, verbose=verbose), *self._closing(), *self._replayed()])
+
     def __repr__(self) -> str:
-        return "\n".join([*substrate_lines(self.report), *self._closing()])
+        return self.text()
+
+    def _replayed(self) -> Iterator[str]:
+        own = self.substrate
+        if set(own.voids) - {"void_underpowered"}:
+            return
+        violated = [claim_id for claim_id, outcome in own.claims.items() if outcome == "violated"]
+        if again := [claim_id for claim_id in violated if self.is_replay or claim_id in own.banked_against]:
+            yield from paragraph(f"The counterexample reproduced: it breaks {listed(again)}.")
+        if gone := [claim_id for claim_id in own.banked_against if claim_id not in violated]:
+            yield from paragraph(f"The counterexample did not reproduce: it is not shown to break {listed(gone)}.")
 
     def _closing(self) -> Iterator[str]:
         checks, voids = self.report.checks, ", ".join(unexpected_voids(self.report))
-        failed = [check.key for check in self.report.findings]
         undecided = ", ".join(check.label for check in checks if check.is_unanswered)
-        for _, why in self.report.unanswered:
+        # What a table lacks is in the opening lines.
+        for _, why in () if self.substrate.recorded else self.report.unanswered:
             yield from paragraph(why)
         if any(check.outcome == "undecided" for check in checks):
             yield "An undecided check confirms nothing."
@@ -138,7 +167,7 @@ class CheckResult:
         elif self.substrate.recorded:
             yield "Finding: the data fail a gate."
         else:
-            yield from paragraph(f"Finding: {', '.join(failed)} did not come out as expected.")
+            yield from paragraph(f"Finding: {'; '.join(map(own_answer.finding, self.report.findings))}.")
 
 
 def _columns(own: Recovery) -> dict[str, Sequence[float | None]]:

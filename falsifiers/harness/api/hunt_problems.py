@@ -32,7 +32,7 @@ def problems_named(names: Sequence[str], strategy: str | None, seed: int, max_k:
     make_strategy, family = portable_strategy(strategy) if strategy else None, families[0].name if families else None
     strategy_code = _own_code(strategy)
     # The built-in claims are stated above the packages that `package_digest` reads.
-    built_in_code = [inspect.getsource(module) for module in (properties, *FALSIFIERS)]
+    built_in_code = [inspect.getsource(module) for module in (properties, *(one.module for one in FALSIFIERS))]
     return {
         name: SearchProblem(
             claim, seed, max_k, make_strategy, digest(_own_code(name) or built_in_code, strategy_code), family=family

@@ -1,6 +1,7 @@
 """`shadowlaw check`: measure a substrate, a spec or a data file against the gates and the claims."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from falsifiers.harness.api.checking import DATA_OPTIONS, check
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--ledger", type=Path, metavar="F", help="use this ledger")
     add("--json", type=Path, metavar="F", help="write the report as JSON")
     add("--html", type=Path, metavar="F", help="write the report as one web page")
+    add("-v", "--verbose", action="store_true", help="also list each void, out-of-scope claim and fallen repair")
     group = parser.add_argument_group(
         "recorded data", "A table needs one of a group column, --group-rows and --independent-rows."
     )
@@ -73,5 +75,6 @@ def run(arguments: argparse.Namespace) -> int:
         result.save(json=arguments.json, html=arguments.html)
     finally:
         # A full disk must not cost the printed result, nor a closed pipe the files.
-        print(result)
+        is_replay = bool(arguments.claim) and Path(arguments.target).suffix.lower() == ".json"
+        print(replace(result, is_replay=is_replay).text(verbose=arguments.verbose))
     return result.exit_code

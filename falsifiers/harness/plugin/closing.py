@@ -74,7 +74,8 @@ def close(session: pytest.Session, reports: Sequence[pytest.TestReport], uncolle
         report = assemble(
             answered, law.ledger, suite=suite, lost=lost, lost_claims=lost_claims, partial=unrun or unread
         )
-        lines = summary(report, suite=suite) if reports or lost else ["No law test ran."]
+        verbose = session.config.get_verbosity() > 0
+        lines = summary(report, suite=suite, verbose=verbose) if reports or lost else ["No law test ran."]
         if report.cached_fits:
             lines.insert(-1, f"{report.cached_fits} probe fits came from the cache; --law-no-cache refits them.")
         write_report(report, law.path("law_json"), law.path("law_html"))

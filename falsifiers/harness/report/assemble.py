@@ -6,13 +6,14 @@ the verdict tree, once for each reader. A verdict or a standing for which any re
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search.bounded import COUNTS
 from adversarial_substrates.search.undecided import UndecidedShare
 from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.expectations import RecordWithStatus
+from falsifiers.harness.report.firing import with_falsifiers
 from falsifiers.harness.report.schema import (
     CheckReport,
     ClaimReport,
@@ -37,6 +38,8 @@ from law_core.model.substrate import Substrate, Variable
 from law_core.paper.slate import PHYSICAL, SYNTHETIC
 from law_core.readers import READERS, Interval, ReaderName
 from law_core.readers.frozen.reader import Scores, library_versions
+
+Key = TypeVar("Key")
 
 # See SubstrateReport.
 FILED_UNDER: dict[MeasuredBy, ReaderName] = {"frozen": "frozen", "ideal": "ideal", "recorded": "ideal"}
@@ -68,16 +71,18 @@ def assemble(
             by_claim.setdefault(claim_id, []).append(result)
 
     substrates = {
-        name: substrate_report(records[0].about, records) for name, records in by_substrate.items() if records[0].about
+        name: substrate_report(records[0].about, records, ledger.banked_against(name))
+        for name, records in by_substrate.items()
+        if records[0].about
     }
     claims = {
         claim_id: _claim_report(claim_id, own, ledger, lost_tests=claim_id in lost_claims)
         for claim_id, own in by_claim.items()
     }
-    tree = _slate_verdicts(by_substrate) if suite else Verdicts()
+    tree, no_branch = _as_stored(_slate_verdicts(by_substrate) if suite else {})
     parts = [verdict for substrate in substrates.values() for verdict in substrate.verdicts.values()]
     if suite:
-        parts += [*tree.model_dump().values(), *(claim.standing for claim in claims.values())]
+        parts += [*tree.values(), *(claim.standing for claim in claims.values())]
     checks = [
         CheckReport(
             **result.record.model_dump(
@@ -91,10 +96,11 @@ def assemble(
         for result in results
     ]
     missing = lost or partial or any(check.is_unanswered for check in checks)
-    return Report(
+    report = Report(
         complete=bool(results) and not missing and verdicts.INCOMPLETE not in parts,
         status=verdicts.RECORDED_STATUS if any(own.recorded for own in substrates.values()) else verdicts.STATUS,
-        verdicts=tree,
+        verdicts=Verdicts(**tree),
+        no_branch=no_branch,
         substrates=substrates,
         claims=claims,
         portfolio=_portfolio_rows(results, "regime"),
@@ -108,6 +114,13 @@ def assemble(
         ),
         versions=library_versions(),
     )
+    return with_falsifiers(report)
+
+
+def _as_stored(branches: Mapping[Key, str]) -> tuple[dict[Key, str], list[Key]]:
+    """Schema 1 has "undecided" wherever no branch matched, so those that are settled are listed beside it."""
+    settled = [key for key, branch in branches.items() if branch == verdicts.NO_BRANCH]
+    return {**branches, **dict.fromkeys(settled, verdicts.UNDECIDED)}, settled
 
 
 def _place(result: RecordWithStatus) -> tuple[object, ...]:
@@ -116,17 +129,17 @@ def _place(result: RecordWithStatus) -> tuple[object, ...]:
     return subject, record.subject, record.kind, name, record.name, record.reader or "", record.k or 0, record.lam or 0
 
 
-def _slate_verdicts(records: Mapping[str, Sequence[Record]]) -> Verdicts:
+def _slate_verdicts(records: Mapping[str, Sequence[Record]]) -> dict[str, str]:
     def verdict(tree: Callable[..., str], slate: Sequence[Substrate], reader: ReaderName) -> str:
         legs = [leg_of(records.get(leg.name, ()), reader) for leg in slate]
         return tree(*legs) if all(legs) else verdicts.INCOMPLETE
 
-    return Verdicts(
-        synthetic=verdict(verdicts.synthetic, SYNTHETIC, "frozen"),
-        physical=verdict(verdicts.physical, PHYSICAL, "frozen"),
-        synthetic_ideal=verdict(verdicts.synthetic, SYNTHETIC, "ideal"),
-        physical_ideal=verdict(verdicts.physical, PHYSICAL, "ideal"),
-    )
+    return {
+        "synthetic": verdict(verdicts.synthetic, SYNTHETIC, "frozen"),
+        "physical": verdict(verdicts.physical, PHYSICAL, "frozen"),
+        "synthetic_ideal": verdict(verdicts.synthetic, SYNTHETIC, "ideal"),
+        "physical_ideal": verdict(verdicts.physical, PHYSICAL, "ideal"),
+    }
 
 
 def _portfolio_rows(results: Sequence[RecordWithStatus], kind: Kind) -> list[PortfolioRow]:
@@ -175,7 +188,7 @@ def _claim_report(
     )
 
 
-def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport:
+def substrate_report(about: About, records: Sequence[Record], banked_against: Container[str] = ()) -> SubstrateReport:
     by_k = {k: _recovery(about, [record for record in records if record.k == k]) for k in about.ks}
     at_own_k = [record for record in records if record.k in (None, about.k)]
     recovery = _recovery(about, at_own_k)
@@ -196,13 +209,18 @@ def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport
     ]
     samples: dict[float | None, Any] = {r.lam: r.data["sample"] for r in at_own_k if "sample" in r.data}
     tripped = {record.name for record in records if record.kind == "void" and record.truth is False}
+    branches, no_branch = _as_stored(
+        {
+            FILED_UNDER[reader]: verdicts.single(leg) if (leg := leg_of(records, reader)) else verdicts.INCOMPLETE
+            for reader in about.plan
+        }
+    )
+    claims = {record.name: record.outcome for record in records if record.kind == "claim"}
     return SubstrateReport(
         **about.model_dump(include={"description", "formula", "lambdas", "n", "k", "noise", "seed", "recorded"}),
         exploratory=about.prediction is None,
-        verdicts={
-            FILED_UNDER[reader]: verdicts.single(leg) if (leg := leg_of(records, reader)) else verdicts.INCOMPLETE
-            for reader in about.plan
-        },
+        verdicts=branches,
+        no_branch=no_branch,
         voids=[void for void in verdicts.VOIDS if void in tripped],
         gates={
             FILED_UNDER[reader]: {
@@ -220,7 +238,8 @@ def substrate_report(about: About, records: Sequence[Record]) -> SubstrateReport
             for variable in about.variables
             if by_k
         },
-        claims={record.name: record.outcome for record in records if record.kind == "claim"},
+        claims=claims,
+        banked_against=[claim_id for claim_id in claims if claim_id in banked_against],
         deviations=deviations(about.prediction or {}, about.lambdas, best),
         recovery_against_k=sweeps.get("k_sweep", {}).get("sweep", {}),
         recovery_against_noise=sweeps.get("noise_sweep", {}).get("sweep", {}),

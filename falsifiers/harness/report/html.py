@@ -1,12 +1,13 @@
 """The report as one web page, with no script and nothing to fetch."""
 
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from falsifiers.catalogue import CLAIMS
-from falsifiers.harness.report import images, maps, plots, tables, wording
+from falsifiers.harness.report import images, maps, overview, own_answer, plots, tables, terms, wording
 from falsifiers.harness.report.counterexamples import counterexamples_of
 from falsifiers.harness.report.schema import CheckReport, Report, Verdicts
 from law_core import thresholds
@@ -54,12 +55,16 @@ def render(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(g="{:g}".format, thousands="{:,}".format)
+    law = overview.overview(report) if overview.is_about_the_law(report) else None
+    listed = _terms(report, has_falsifiers=bool(law))
+    environment.filters.update(g="{:g}".format, thousands="{:,}".format, linked=partial(terms.linked, listed=listed))
     environment.globals.update(
         wording=wording,
         thresholds=thresholds,
         tables=tables,
         maps=maps,
+        overview=overview,
+        own_answer=own_answer,
         BUILT_IN_SUBSTRATES=BUILT_IN,
         BUILT_IN_CLAIMS=CLAIMS,
         PROVED=[claim.id for claim in CLAIMS.values() if claim.proved],
@@ -77,6 +82,8 @@ def render(report: Report) -> str:
     substrates = report.substrates
     return environment.get_template("page.html").render(
         report=report,
+        law=law,
+        terms=listed,
         slate=_slate(report),
         # Anchors are numbered, so that no name has to be fit for a URL.
         anchors={name: f"substrate-{place}" for place, name in enumerate(substrates, 1)},
@@ -101,6 +108,19 @@ def render(report: Report) -> str:
     )
 
 
+def _terms(report: Report, *, has_falsifiers: bool) -> list[str]:
+    """Those that the page has a use for."""
+    substrates = report.substrates.values()
+    is_used = {
+        "gates": not substrates or any(not own.by_k for own in substrates),
+        "falsifier": has_falsifiers,
+        "exploratory": any(own.exploratory for own in substrates),
+        **dict.fromkeys(("probes", "ideal"), not substrates or any(not own.recorded for own in substrates)),
+        **dict.fromkeys(("claim", "words"), bool(report.claims)),
+    }
+    return [term for term in terms.TERMS if is_used.get(term, True)]
+
+
 def _has_own_section(check: CheckReport) -> bool:
     # A find that could not be saved lives only in its evidence, which must then be shown.
     return check.kind in ("regime", "intervention") or (check.kind == "search" and check.spec is not None)
@@ -111,7 +131,7 @@ def _slate(report: Report) -> list[SlateRow]:
     if report.verdicts == Verdicts():
         return []
     rows = []
-    for slate, verdicts in report.verdicts.by_slate.items():
+    for slate, verdicts in report.verdicts_by_slate.items():
         title, legs = SLATES[slate]
         names = [leg.name for leg in legs]
         gates = [check for check in report.checks if check.kind == "gate" and check.subject in names]

@@ -20,6 +20,7 @@ from adversarial_substrates.hunt import (
 from adversarial_substrates.ledger import Ledger
 from adversarial_substrates.search.bounded import COUNTS, LEAST_IN_SCOPE
 from adversarial_substrates.search.undecided import UndecidedShare, rate_bound
+from falsifiers.harness.report.firing import with_falsifiers
 from falsifiers.harness.report.schema import (
     ClaimReport,
     ExampleReport,
@@ -45,7 +46,7 @@ def hunt_report(controller: HuntController, ledger: Ledger) -> Report:
     complete = controller.finished and all(
         part.standing != "incomplete" and was_tested(part) for part in parts.values()
     )
-    return Report(complete=complete, claims=parts, versions=library_versions())
+    return with_falsifiers(Report(complete=complete, claims=parts, versions=library_versions()))
 
 
 def was_tested(claim: ClaimReport) -> bool:

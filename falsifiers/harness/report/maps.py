@@ -12,7 +12,7 @@ from law_core.model.substrate import Variable
 
 LEVELS: dict[Variable, str] = {
     "cont": f"x_c is kept at cont ≥ {thresholds.CONT_READABLE:.2f} and lost at cont ≤ {thresholds.CONT_RESISTS:.2f}.",
-    "disc": f"x_d is kept at disc ≥ {thresholds.DISC_DETERMINED:.2f} and lost below that.",
+    "disc": f"x_d is kept at disc ≥ {thresholds.DISC_DETERMINED:.2f} and fails, or is lost, below that.",
 }
 CONTENTS: dict[Variable, str] = {"cont": "x_c: cont (and the typical error, in x_c's own units)", "disc": "x_d: disc"}
 
@@ -43,7 +43,9 @@ def _in_words(variable: Variable, own: Recovery, lambdas: Sequence[float]) -> st
         return f"{name} is {'kept' if lost_from is None else 'lost'} at every λ."
     unkept = "not shown to be kept" if own.fates[variable][0] == "undecided" else "not kept"
     kept = f"kept up to λ = {kept_to:g}" if kept_to else f"{unkept if kept_to is None else 'kept'} at λ = 0"
-    lost = f"not shown to be lost at λ = {lambdas[-1]:g}" if lost_from is None else f"lost from λ = {lost_from:g}"
+    # Under its gate a class is often still read far better than by chance, which "lost" would deny.
+    ends = "lost" if variable == "cont" else "fails"
+    lost = f"not shown to be lost at λ = {lambdas[-1]:g}" if lost_from is None else f"{ends} from λ = {lost_from:g}"
     return f"{name} is {kept}, and {lost}."
 
 

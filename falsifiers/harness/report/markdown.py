@@ -9,11 +9,13 @@ from itertools import starmap
 from pathlib import Path
 
 from falsifiers.harness.exit_codes import NO_ANSWER, NOTHING_NEW
-from falsifiers.harness.report import maps
+from falsifiers.harness.report import maps, overview, own_answer
 from falsifiers.harness.report.schema import Report, SubstrateReport, Verdicts
 from falsifiers.harness.report.tables import ClaimRow, slate_verdicts, standings
-from falsifiers.harness.report.wording import READER_NAMES
+from falsifiers.harness.report.wording import READER_NAMES, explain_substrate
 from law_core._support.errors import InvalidInput
+from law_core.catalogue import BUILT_IN
+from law_core.verdicts import NO_BRANCH
 
 # GitHub drops a summary of over 1 MiB.
 MOST_LISTED = 50
@@ -21,6 +23,51 @@ LONGEST_TEXT = 600
 
 
 def _lines(report: Report) -> Iterator[str]:
+    about_the_law = overview.is_about_the_law(report)
+    if about_the_law:
+        yield from _falsifiers(report)
+    for name in [name for name in report.substrates if not (about_the_law and name in BUILT_IN)][:MOST_LISTED]:
+        yield from _own_answer(report, name)
+    yield from _state_of_run(report)
+    if about_the_law:
+        yield from _law(report)
+        yield "\n<details><summary>Every claim and substrate</summary>"
+    yield from _details(report)
+    if about_the_law:
+        yield "\n</details>"
+
+
+def _falsifiers(report: Report) -> Iterator[str]:
+    answer = overview.overview(report)
+    yield f"## {answer.headline}"
+    rows = ((f"{row.section} {row.title}", row.state, row.finding, row.substrate) for row in answer.rows)
+    yield from _table(("falsifier", "in this run", "what was seen", "the substrate"), *rows)
+    yield ""
+
+
+def _own_answer(report: Report, name: str) -> Iterator[str]:
+    substrate = report.substrates[name]
+    answers = own_answer.opening(substrate)
+    for reader, verdict in substrate.verdicts_given.items():
+        answers += own_answer.why_undecided(report, name, reader)
+        answers += [explain_substrate(substrate, reader).sentence] if verdict == NO_BRANCH else []
+    if answers:
+        yield f"## {_text(name)}\n"
+        yield from _list(list(dict.fromkeys(answers)))
+        yield ""
+
+
+def _law(report: Report) -> Iterator[str]:
+    if report.verdicts != Verdicts():
+        yield from _table(*slate_verdicts(report))
+        yield f"\n{_text(report.status)}"
+    if standing := overview.standing_claims(report):
+        yield f"\n{overview.what_stands(report)}\n"
+        yield from _list([f"{claim.support}: {claim.says}" for claim in standing])
+    yield f"\n{overview.the_rest(report)}"
+
+
+def _state_of_run(report: Report) -> Iterator[str]:
     news = [
         *(f"{claim_id}: {claim.news}" for claim_id, claim in report.claims.items() if claim.news),
         *(f"{check.subject}, {check.label}: {check.evidence}" for check in report.findings),
@@ -36,9 +83,9 @@ def _lines(report: Report) -> Iterator[str]:
         yield "## shadowlaw: nothing new\n\nThe run agrees with the ledger. That does not make the law true."
     else:
         yield "## shadowlaw: incomplete\n\nPart of the run is missing. What ran agrees with the ledger."
-    if (tree := report.verdicts) != Verdicts():
-        yield from _table(*slate_verdicts(tree))
-        yield f"\n{_text(report.status)}"
+
+
+def _details(report: Report) -> Iterator[str]:
     # News goes first, so that a long table is not cut off before it.
     claims = sorted(report.claims.items(), key=lambda item: not item[1].news)
     hunts = [(claim_id, claim.hunt) for claim_id, claim in claims if claim.hunt]
@@ -71,8 +118,7 @@ def _lines(report: Report) -> Iterator[str]:
 
 def _map(name: str, substrate: SubstrateReport) -> Iterator[str]:
     yield f"\n### {_text(name)}: recovery over K and λ\n"
-    yield from _list(maps.answers(substrate))
-    yield f"\n{_text(maps.key(substrate))} {_text(maps.closing(substrate))}"
+    yield f"{_text(maps.key(substrate))} {_text(maps.closing(substrate))}"
     yield from _table(*maps.smallest_k(substrate))
     for title, rows in maps.recovery_maps(substrate):
         yield f"\n{_text(title)}"

@@ -41,7 +41,7 @@ def figure_of(name: str, substrate: SubstrateReport) -> Figure:
 
 
 def recovery_figure(name: str, substrate: SubstrateReport) -> Figure:
-    """Draw recovery against spread: the frozen probes as points, the ideal reader as a band, and the gates.
+    """Draw recovery against spread: the paper's probes as points, the ideal reader as a band, and the gates.
 
     Parameters
     ----------
@@ -68,7 +68,7 @@ def recovery_figure(name: str, substrate: SubstrateReport) -> Figure:
             reader = "best estimator" if substrate.recorded else "ideal reader"
             _band(axes, lambdas, brackets, variable, reader)
         if scores:
-            _points(axes, lambdas, scores, variable, "frozen probes")
+            _points(axes, lambdas, scores, variable, "paper's probes")
         if scores or brackets:
             variables.append(variable)
     if not variables:
@@ -203,6 +203,9 @@ def _band(axes: Axes, x: Sequence[float], brackets: Sequence[Interval], variable
         return
     face, edge = to_rgba(colour, 0.35), to_rgba(colour, 0.6)
     axes.fill_between(x, lows, highs, label=_label(variable, reader), facecolor=face, edgecolor=edge, linewidth=1)
+    # The band between two λ is only drawn, so a bar marks each bracket that was measured.
+    axes.vlines(x, lows, highs, color=colour, linewidth=1)
+    axes.plot([*x, *x], [*lows, *highs], color=colour, linestyle="none", marker="_", markersize=5)
 
 
 def _whiskers(axes: Axes, x: Sequence[float], brackets: Sequence[Interval], variable: Variable, reader: str) -> None:

@@ -69,12 +69,24 @@ class Verdicts(Model):
     synthetic_ideal: str = verdicts.INCOMPLETE
     physical_ideal: str = verdicts.INCOMPLETE
 
-    @property
-    def by_slate(self) -> dict[str, dict[ReaderName, str]]:
-        return {
-            "synthetic": {"frozen": self.synthetic, "ideal": self.synthetic_ideal},
-            "physical": {"frozen": self.physical, "ideal": self.physical_ideal},
-        }
+
+class Witness(Model):
+    """A substrate that fired a falsifier."""
+
+    claim: str
+    name: str
+    # In words. Empty where its spec cannot be read.
+    substrate: str = ""
+    spec: str | None = None
+    # False where a hunt took it from the ledger.
+    measured: bool = True
+
+
+class FalsifierReport(Model):
+    # None where the run neither fired it nor searched each of its claims to the end.
+    fired: bool | None
+    claims: Sequence[str]
+    witnesses: Sequence[Witness] = ()
 
 
 class FamilyCurve(Model):
@@ -138,12 +150,16 @@ class SubstrateReport(Recovery):
     seed: int | None = None
     exploratory: bool = True
     verdicts: Mapping[ReaderName, str] = {}
+    # The readers whose measurements settled that no branch of the tree applies. `verdicts` has "undecided" for them.
+    no_branch: Sequence[ReaderName] = ()
     voids: Sequence[str] = ()
     gates: Mapping[ReaderName, Mapping[str, Outcome]] = {}
     # Only a map has these: the curves at each K, and at each λ the smallest K that is shown to keep each variable.
     by_k: Mapping[int, Recovery] = {}
     smallest_k: Mapping[Variable, Sequence[int | None]] = {}
     claims: Mapping[str, Outcome] = {}
+    # Of those claims, the ones to which the ledger has it as a counterexample.
+    banked_against: Sequence[str] = ()
     deviations: Sequence[str] = ()
     recovery_against_k: Mapping[int, Interval] = {}
     recovery_against_noise: Mapping[float, Interval] = {}
@@ -155,7 +171,8 @@ class SubstrateReport(Recovery):
     @property
     def verdicts_given(self) -> dict[MeasuredBy, str]:
         """The verdicts, by who measured."""
-        return {"recorded" if self.recorded else by: self.verdicts[by] for by in READERS if by in self.verdicts}
+        given = {**self.verdicts, **dict.fromkeys(self.no_branch, verdicts.NO_BRANCH)}
+        return {"recorded" if self.recorded else by: given[by] for by in READERS if by in self.verdicts}
 
     @model_validator(mode="after")
     def _curves_span_the_grid(self) -> Self:
@@ -242,7 +259,10 @@ class Report(Document):
     # Whether everything that should have run gave an answer. It says nothing about the law.
     complete: bool
     status: str = verdicts.STATUS
+    falsifiers: Mapping[str, FalsifierReport] = {}
     verdicts: Verdicts = Verdicts()
+    # As a substrate's, by the keys of `verdicts`.
+    no_branch: Sequence[str] = ()
     substrates: Mapping[str, SubstrateReport] = {}
     claims: Mapping[str, ClaimReport] = {}
     portfolio: Sequence[PortfolioRow] = ()
@@ -252,6 +272,13 @@ class Report(Document):
     lost: Mapping[str, str] = {}
     cached_fits: int = 0
     versions: Mapping[str, str] = {}
+
+    @property
+    def verdicts_by_slate(self) -> dict[str, dict[ReaderName, str]]:
+        given = self.verdicts.model_dump() | dict.fromkeys(self.no_branch, verdicts.NO_BRANCH)
+        return {
+            slate: {"frozen": given[slate], "ideal": given[f"{slate}_ideal"]} for slate in ("synthetic", "physical")
+        }
 
     @property
     def findings(self) -> list[CheckReport]:

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from falsifiers.harness.report.schema import ClaimReport, FrozenCurves, IdealCurves, SubstrateReport, Verdicts
+from falsifiers.harness.report.schema import ClaimReport, FrozenCurves, IdealCurves, Report, SubstrateReport
 from falsifiers.harness.report.wording import READER_NAMES
 from law_core.model.substrate import Variable
 from law_core.readers import READERS, Interval
@@ -48,9 +48,9 @@ def standings(claims: Iterable[ClaimRow], *fields: str) -> Rows:
     ]
 
 
-def slate_verdicts(tree: Verdicts) -> Rows:
+def slate_verdicts(report: Report) -> Rows:
     header = ("", *(READER_NAMES[reader].lower() for reader in READERS))
-    return [header, *((slate, *verdicts.values()) for slate, verdicts in tree.by_slate.items())]
+    return [header, *((slate, *verdicts.values()) for slate, verdicts in report.verdicts_by_slate.items())]
 
 
 def curves(substrate: SubstrateReport, *, families: bool = False) -> Rows:

@@ -1,32 +1,34 @@
-"""What `check` prints: the verdict, the curves, and each gate and claim with its evidence."""
+"""What `check` prints: the answer, then the curves, each gate and claim with its evidence, and the verdicts."""
 
 from collections.abc import Iterator, Sequence
 
-from falsifiers.harness.report import maps
+from adversarial_substrates.ledger import packaged_ledger
+from falsifiers.catalogue import CLAIMS
+from falsifiers.harness.report import maps, overview, own_answer
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
 from falsifiers.harness.report.tables import WIDTH, curves, in_parts, paragraph, readouts, table
-from falsifiers.harness.report.wording import READER_NAMES, sweeps_of
+from falsifiers.harness.report.wording import READER_NAMES, count, explain_substrate, listed, outcome_of, sweeps_of
 from law_core.checks.prediction import half_life_text
 from law_core.recorded.result import RecordedResult
+from law_core.verdicts import NO_BRANCH
+
+# So few claims were asked for by name, and each is shown whatever its outcome.
+FEW_CLAIMS = 3
 
 
-def substrate_lines(report: Report) -> Iterator[str]:
+def substrate_lines(report: Report, *, verbose: bool = False) -> Iterator[str]:
     for name, substrate in report.substrates.items():
         checks = [check for check in report.checks if check.subject == name]
         sections = [
+            [line for text in own_answer.opening(substrate) for line in paragraph(text)],
             _heading(name, substrate),
             *(_estimates(substrate.recorded) if substrate.recorded else _recovery(substrate)),
-            _outcomes("void gate", [c for c in checks if c.kind == "void" and _is_news(c)]),
+            _outcomes("void", [c for c in checks if c.kind == "void" and (verbose or _is_news(c))]),
             _outcomes("figure", [c for c in checks if c.kind == "cell" and _is_news(c)]),
             _outcomes("gate", [c for c in checks if c.kind == "gate"]),
-            _outcomes("claim", [c for c in checks if c.kind == "claim"]),
+            _claims(report, substrate, [c for c in checks if c.kind == "claim"], verbose=verbose),
             _remarks(substrate),
-            table(
-                [
-                    (f"verdict by {READER_NAMES[by].lower()}", verdict)
-                    for by, verdict in substrate.verdicts_given.items()
-                ]
-            ),
+            _verdicts(report, name),
         ]
         for lines in filter(None, map(list, sections)):
             yield from [*lines, ""]
@@ -34,6 +36,45 @@ def substrate_lines(report: Report) -> Iterator[str]:
             yield report.status
     if report.cached_fits:
         yield f"{report.cached_fits} probe fits came from the cache; --no-cache (or cache=False) refits them."
+
+
+def _verdicts(report: Report, name: str) -> Iterator[str]:
+    substrate = report.substrates[name]
+    given = substrate.verdicts_given
+    rows = table([(f"verdict by {READER_NAMES[by].lower()}", verdict) for by, verdict in given.items()])
+    for row, (reader, verdict) in zip(rows, given.items(), strict=True):
+        yield row
+        found = [explain_substrate(substrate, reader).sentence] if verdict == NO_BRANCH else []
+        yield from paragraph(" ".join([*found, *own_answer.why_undecided(report, name, reader)]), "    ")
+
+
+def _claims(
+    report: Report, substrate: SubstrateReport, checks: Sequence[CheckReport], *, verbose: bool
+) -> Iterator[str]:
+    """Those that are out of scope, and the repairs that had fallen already, are only counted."""
+    counted = [
+        check
+        for check in checks
+        if not (verbose or len(checks) <= FEW_CLAIMS or check.status == "failed")
+        and check.name not in substrate.banked_against
+        and (check.outcome == "out_of_scope" or _is_fallen_repair(check.name))
+    ]
+    shown = [check for check in checks if check not in counted]
+    yield from _outcomes("claim", shown)
+    repairs = sum(_is_fallen_repair(check.name) for check in counted)
+    counts = {"claim": (len(counted) - repairs, " out of scope"), "fallen repair": (repairs, "")}
+    if parts := [count(number, noun) + rest for noun, (number, rest) in counts.items() if number]:
+        yield f"Not shown: {listed(parts)}. --verbose shows them."
+    if any(check.outcome == "undecided" for check in shown):
+        yield from paragraph(f"Where a claim is undecided on a score: {own_answer.remedy(substrate)}")
+    if fired := [row for row in overview.overview(report).rows if row.claim] if checks else []:
+        yield from paragraph(
+            f"This substrate fires {listed([f'{row.section} ({row.title.lower()})' for row in fired])}."
+        )
+
+
+def _is_fallen_repair(claim_id: str) -> bool:
+    return claim_id in CLAIMS and CLAIMS[claim_id].repair and packaged_ledger().standing(claim_id) == "refuted"
 
 
 def _is_news(check: CheckReport) -> bool:
@@ -51,7 +92,7 @@ def _heading(name: str, substrate: SubstrateReport) -> Iterator[str]:
 
 
 def _recovery(substrate: SubstrateReport) -> Iterator[list[str]]:
-    yield [line for text in (*maps.answers(substrate), maps.key(substrate)) for line in paragraph(text)]
+    yield paragraph(maps.key(substrate))
     if not substrate.by_k:
         yield curve_lines(substrate)
         return
@@ -75,8 +116,6 @@ def _estimates(result: RecordedResult) -> Iterator[list[str]]:
             *table(readouts(result, variable), right=(0, 1, 3, 5, 6)),
             f"Learning curve at λ = {last.lam:g}: {curve} rows.",
             f"Weakest planted signal caught there: {'none' if weakest is None else f'{weakest:.3f}'}.",
-            # Where the table is too small, the closing lines say so.
-            *([] if variable in result.groups_needed else [result.statements[variable]]),
         ]
 
 
@@ -91,7 +130,7 @@ def _outcomes(title: str, checks: Sequence[CheckReport]) -> Iterator[str]:
 
 
 def _outcome(check: CheckReport) -> str:
-    word = "tripped" if (check.kind, check.outcome) == ("void", "violated") else check.outcome.replace("_", " ")
+    word = outcome_of(check)
     if check.status == "xfailed":
         return f"{word}, as expected: {check.expected_because}"
     if check.status == "failed" and check.outcome != "violated" and not check.is_unanswered:
@@ -102,16 +141,18 @@ def _outcome(check: CheckReport) -> str:
 def _remarks(substrate: SubstrateReport) -> Iterator[str]:
     if (frozen := substrate.frozen) and not substrate.by_k:
         halves = ", ".join(f"{variable} {half_life_text(lam)}" for variable, lam in frozen.half_lives.items())
-        yield f"Half-lives by the probes: {halves}" + (f"; crossover {frozen.crossover}." if frozen.crossover else ".")
+        yield f"Half-lives by the paper's probes: {halves}" + (
+            f"; crossover {frozen.crossover}." if frozen.crossover else "."
+        )
     for against, sweep in sweeps_of(substrate).items():
         shown = ", ".join(f"{bracket} at {setting}" for setting, bracket in sweep.items())
-        yield from paragraph(f"Ideal cont({substrate.lambdas[-1]:g}) against {against}: {shown}.")
+        yield from paragraph(f"cont({substrate.lambdas[-1]:g}) against {against}, by the ideal reader: {shown}.")
     for note in substrate.notes:
         yield from paragraph(f"Note: {note}.")
     if substrate.exploratory:
         return
     if not frozen:
-        yield "The prediction is about the frozen probes, which did not run."
+        yield "The prediction is about the paper's probes, which did not run."
     elif substrate.deviations:
         yield from ["Deviations from the prediction:", *(f"    {deviation}" for deviation in substrate.deviations)]
     else:

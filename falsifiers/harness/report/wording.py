@@ -1,10 +1,11 @@
 """Verdicts, readers and gates in plain words. A tone says only how a sentence is coloured."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from falsifiers.harness.report.schema import Report, SubstrateReport
-from law_core import verdicts
+from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
+from law_core import thresholds, verdicts
 from law_core.checks.records import MeasuredBy
 from law_core.readers import Interval
 
@@ -59,6 +60,9 @@ BRANCHES = {
     verdicts.UNDECIDED: Explanation(
         "open", "Undecided", "The measurements settle it neither way, and confirm nothing."
     ),
+    verdicts.NO_BRANCH: Explanation(
+        "partly", "No branch fits", "A gate fails, but not in a way for which the paper's tree has a verdict."
+    ),
     verdicts.INCOMPLETE: Explanation("open", "No verdict", "Not every check that it needs has given an answer."),
     **{
         void: Explanation("void", "Void", f"{cause} This says nothing about the law.")
@@ -70,6 +74,27 @@ GATES_HELD = {
     "resists": "the continuous variable is lost at the largest spread",
     "determined": "the discrete variable is kept at every spread",
 }
+# The only ways in which one substrate can fail a gate and match no branch.
+SHORT_OF_A_BRANCH = {
+    "resists": f"cont ends under {thresholds.CONT_RESISTS:.2f} without halving on the way",
+    "determined": f"disc falls under {thresholds.DISC_DETERMINED:.2f}, but never to half of its value at λ = 0",
+}
+# A void is a fault that was looked for, and a cell or an audit only measures, so none of them "holds".
+OUTCOMES = {
+    ("void", "holds"): "not tripped",
+    ("void", "violated"): "tripped",
+    ("void", "undecided"): "not ruled out",
+    ("cell", "holds"): "measured",
+    ("cell", "violated"): "moved",
+    ("audit", "holds"): "measured",
+    ("audit", "out_of_scope"): "not needed",
+    ("replay", "violated"): "reproduced",
+    ("replay", "holds"): "did not reproduce",
+}
+
+
+def outcome_of(check: CheckReport) -> str:
+    return OUTCOMES.get((check.kind, check.outcome), check.outcome.replace("_", " "))
 
 
 def explain(verdict: str) -> Explanation:
@@ -79,11 +104,11 @@ def explain(verdict: str) -> Explanation:
 def explain_substrate(substrate: SubstrateReport, reader: MeasuredBy) -> Explanation:
     """A pass is worded from the gates that the substrate has, since it may carry one variable only."""
     verdict = substrate.verdicts_given[reader]
-    if substrate.recorded and verdict == verdicts.UNDECIDED:
-        found = " ".join(substrate.recorded.statements.values())
-        return Explanation(
-            "open", "Undecided", f"{found} Recorded data can show that a variable is kept, never that it is lost."
-        )
+    if verdict == verdicts.NO_BRANCH:
+        gates = substrate.gates.get("ideal" if reader == "recorded" else reader, {})
+        found = [words for gate, words in SHORT_OF_A_BRANCH.items() if gates.get(gate) == "violated"]
+        sentence = f"The gates are decided, and the paper's tree has no branch for what was found: {listed(found)}."
+        return explain(verdict)._replace(sentence=sentence)
     if verdict != "gates_hold":
         return explain(verdict)
     held = [words for gate, words in GATES_HELD.items() if any(gate in own for own in substrate.gates.values())]
@@ -98,6 +123,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
 def as_argument(path: str | Path) -> str:
     """In a form that no command takes for an option."""
     return f"./{path}" if str(path).startswith("-") else str(path)
@@ -107,7 +136,7 @@ def run_state(report: Report) -> Explanation:
     """Whether the run can be relied on, and whether it brings news. It is no verdict on the law."""
     failed, undecided = len(report.findings), sum(check.is_unanswered for check in report.checks)
     problems = [
-        *([f"{count(failed, 'check')} did not go as expected."] if failed else []),
+        *([f"{count(failed, 'check')} failed."] if failed else []),
         *([f"{count(undecided, 'gate')} could not be decided."] if undecided else []),
         *([f"{count(len(report.lost), 'test')} gave no answer."] if report.lost else []),
     ]

@@ -45,7 +45,9 @@ def test_the_terminal_the_summary_the_page_and_the_json_show_one_map(capsys):
     assert markdown.main(["map.json"]) == 0
     page = samples.Page(render(result.report))
     for text in (str(result), capsys.readouterr().out.replace("\\", ""), page.text):
-        assert "At K = 1, x_c is kept at λ = 0, and lost from λ = 6. x_d is kept at λ = 0, and lost from λ = 1." in text
+        assert (
+            "At K = 1, x_c is kept at λ = 0, and lost from λ = 6. x_d is kept at λ = 0, and fails from λ = 1." in text
+        )
         assert "smallest K that keeps x_d" in text
         assert "<b>drift</b>" in text
         assert all(str(cell) in text for own in result.substrate.by_k.values() for cell in own.ideal.cont)

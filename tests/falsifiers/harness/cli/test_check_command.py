@@ -49,7 +49,7 @@ def test_a_failed_gate_is_a_finding_and_a_refuted_claim_is_not(capsys):
     assert (statuses(report)["ideal-resists"], statuses(report)["lossy-resists"]) == ("failed", "xfailed")
     # The best linear reader: var(x_c) / (var(x_c) + λ²/K + noise²).
     assert report["substrates"]["mine"]["ideal"]["cont"][-1][1] > (1 / 3) / (1 / 3 + 4 / 64 + 0.01)
-    assert "Finding: ideal-resists did not" in capsys.readouterr().out
+    assert "Finding: x_c does not resist, by the ideal reader" in capsys.readouterr().out
 
 
 def test_a_ledger_can_expect_a_failure_which_then_must_recur():

@@ -89,7 +89,7 @@ def test_an_example_is_judged_though_no_strategy_draws_it(search):
 
 
 def test_each_claim_is_one_test_that_is_named_after_it():
-    tests = [name for module in FALSIFIERS for name in vars(module) if name.startswith("test_")]
+    tests = [name for one in FALSIFIERS for name in vars(one.module) if name.startswith("test_")]
     assert sorted(tests) == sorted(f"test_{claim_id.replace('-', '_')}" for claim_id in CLAIMS)
 
 

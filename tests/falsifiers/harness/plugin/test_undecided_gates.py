@@ -57,11 +57,12 @@ def test_the_command_gives_no_answer_and_says_how_to_declare_it(own_folder, caps
     assert printed.endswith("No answer: ideal-resists could not be decided.")
     markdown.main(["report.json"])
     summary, page = capsys.readouterr().out.replace("\\", ""), Path("page.html").read_text("utf-8")
-    assert summary.startswith("## shadowlaw: part of this run gave no answer")
+    assert "## shadowlaw: part of this run gave no answer" in summary
     assert "<strong>No answer.</strong> 1 gate could not be decided." in page
     for shown in (printed, summary, page):
         assert "ideal-resists is undecided, so it was not tested: cont(λ=2)" in shown
         assert "known_undecided" in shown
+        assert "the noise of its readout would settle it" in shown
         assert not [word for word in ("Finding", "Nothing new", "as expected", "differs") if word in shown]
 
 
@@ -101,7 +102,7 @@ def test_a_finding_outranks_an_undecided_gate(own_folder):
     broken = Claim("unreadable", "", words.readable, ~words.readable)
     result = check(phase(noise=0), **{**QUICK, "claims": [broken], "effort": 0.001})
     assert (result.exit_code, result.report.complete) == (1, False)
-    assert str(result).endswith("Finding: unreadable did not come out as expected.")
+    assert str(result).endswith("Finding: unreadable is violated.")
 
 
 def undecided(check, ledger, declared=None):

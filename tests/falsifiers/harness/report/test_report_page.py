@@ -49,8 +49,10 @@ def test_the_slates_verdict_gives_the_figures_that_it_turns_on():
 
 
 def test_a_refuted_repair_is_not_held_against_the_paper():
-    assert "The paper does not claim it" in Page(render(samples.refuted("faded-mean-resists"))).text
-    assert "repair" not in Page(render(samples.refuted("crossover"))).text
+    text = Page(render(samples.refuted("faded-mean-resists"))).text
+    assert "This run does not say whether the law holds" in text
+    assert "1 repair fell, which the paper does not claim" in text
+    assert "repair fell" not in Page(render(samples.refuted("crossover"))).text
 
 
 def test_a_find_that_could_not_be_saved_is_still_on_the_page():
@@ -88,7 +90,7 @@ def test_a_pass_names_only_the_variable_that_was_tested():
 def test_one_variable_under_one_reader():
     report = samples.one_variable()
     page = Page(render(report))
-    assert "Does “drift” obey" in page.text
+    assert "What does averaging keep of “drift”? x_c is kept at every λ." in page.text
     assert "drift exploratory The ideal reader Falsified" in page.text
     assert str(report.substrates["drift"].ideal.cont[-1]) in page.text
     assert "operator_" not in page.text
@@ -111,14 +113,14 @@ def test_a_void_run_says_why_and_gives_no_verdict_on_the_law():
 def test_lost_and_failed_tests_come_before_the_verdicts():
     failed = samples.check("gate", "S1", "ideal-resists", "cont ≈ 0.39 > 0.1", status="failed")
     text = page_of(substrates={"S1": samples.substrate()}, checks=[failed], lost={"test_x[1]": "it was skipped"}).text
-    assert text.index("1 check did not go as expected. 1 test gave no answer.") < text.index("Gates hold")
+    assert text.index("1 check failed. 1 test gave no answer.") < text.index("Gates hold")
     assert "test_x[1]: it was skipped" in text
     assert "Nothing unexpected" not in text
 
 
 def test_a_run_cut_short_by_a_failure_says_both():
     failed = samples.check("gate", "S1", "ideal-resists", "", status="failed")
-    assert "1 check did not go as expected. The run is incomplete." in page_of(complete=False, checks=[failed]).text
+    assert "1 check failed. The run is incomplete." in page_of(complete=False, checks=[failed]).text
 
 
 def test_a_void_that_is_still_open_explains_an_undecided_verdict():
@@ -139,7 +141,8 @@ def test_audits_deviations_and_registration_are_shown():
 def test_the_summary_has_the_size_floors_note_however_it_is_worded():
     floor = samples.check("void", "S2c", "void_size_floor", "a third are clipped", "holds", "passed")
     report = Report(complete=True, substrates={"S2c": samples.substrate(notes=["size floor"])}, checks=[floor])
-    assert [line for line in summary(report, suite=True) if line.startswith("S2c:")] == ["S2c: a third are clipped."]
+    lines = summary(report, suite=True, verbose=True)
+    assert [line for line in lines if line.startswith("S2c:")] == ["S2c: a third are clipped."]
 
 
 def test_the_portfolio_keeps_its_caveats():
@@ -187,6 +190,15 @@ def test_names_stay_text_and_nothing_is_fetched():
     ids = page.attributes("id")
     assert len(ids) == len(set(ids))
     assert set(page.attributes("href")) <= {"data:,", *(f"#{anchor}" for anchor in ids)}
+
+
+@pytest.mark.parametrize("sample", [samples.one_variable, samples.mapped, samples.recorded])
+def test_terms_link_to_their_meaning_and_nothing_needs_a_hover(sample):
+    page = Page(render(sample()))
+    terms = {link[1:] for link in page.attributes("href") if link.startswith("#term-")}
+    assert "term-substrate" in terms
+    assert terms <= set(page.attributes("id"))
+    assert page.attributes("title") == []
 
 
 def test_the_same_report_gives_the_same_page():

@@ -21,10 +21,16 @@ def drawn(figure):
 def test_probes_band_and_gates_are_where_the_report_says():
     figure = recovery_figure("S1", samples.substrate())
     artists = drawn(figure)
-    assert artists["x_c: frozen probes"].get_xydata().tolist() == [[0, 0.98], [1, 0.7], [2, 0.05]]
+    assert artists["x_c: paper's probes"].get_xydata().tolist() == [[0, 0.98], [1, 0.7], [2, 0.05]]
     corners = set(map(tuple, artists["x_c: ideal reader"].get_paths()[0].vertices))
     assert corners == {(0, 0.97), (0, 1), (1, 0.8), (1, 0.84), (2, 0.37), (2, 0.41)}
     assert {line.get_ydata()[0] for line in figure.axes[0].lines if line.get_linestyle() == ":"} == {0.95, 0.7, 0.1}
+
+
+def test_each_measured_bracket_is_marked():
+    figure = recovery_figure("", samples.substrate(frozen=None, ideal={"cont": [(0.9, 1), (0.5, 0.6), (0, 0.1)]}))
+    [marks] = [line for line in figure.axes[0].lines if line.get_marker() == "_"]
+    assert sorted(marks.get_xydata().tolist()) == [[0, 0.9], [0, 1], [1, 0.5], [1, 0.6], [2, 0], [2, 0.1]]
 
 
 def test_no_band_is_drawn_without_an_upper_end():
