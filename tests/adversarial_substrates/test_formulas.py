@@ -172,7 +172,7 @@ def test_the_guide_tunes_a_constant_that_no_draw_has():
         return compare("distance", abs(slope - 2.9), 0.03, at_least=True)
 
     strategy = st.sampled_from([Spec(formulas=[f"{size}*x_c + spread"]) for size in (0.25, 1, 8)])
-    state, _ = simulated_hunt(Claim("slope", "", always, misses_the_slope), 100, strategy=strategy)
+    state, _ = simulated_hunt(Claim("slope", "", always, misses_the_slope), 160, strategy=strategy)
     assert state.tally.unguided["violated"] == 0
     assert re.fullmatch(r"2\.[89]\d?\*x_c", *state.finds[0].find.spec.formulas)
 

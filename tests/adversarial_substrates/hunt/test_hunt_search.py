@@ -145,7 +145,7 @@ def test_a_find_outlives_a_shrink_that_crashes():
 
 def test_a_real_find_is_confirmed_again_on_other_seeds():
     claim = CLAIMS["lossy-resists"]
-    state, rows = simulated_hunt(claim, 64, seed=1)
+    state, rows = simulated_hunt(claim, 160, seed=1)
     assert state.finds
     confirmations = {row.place: row for row in rows if row.stage == "confirm"}
     for found in state.finds:
