@@ -23,6 +23,7 @@ class Substrates(TypedDict, total=False):
     needs: tuple[Variable, ...]
     averaging: bool
     encoded: bool
+    floor: bool
     single_unit: bool
     smeared: tuple[Variable, ...]
     spared: tuple[Variable, ...]

@@ -41,7 +41,7 @@ def test_stable_discrete_survives(spec: AnySpec) -> None:
 @claim(
     "distant-classes-survive",
     "class signatures stand clear of the floor at every λ, however coarse it is ⇒ determined",
-    given=Substrates(needs=("disc",), coarse=True),
+    given=Substrates(needs=("disc",), coarse=True, floor=True),
     repair=True,
 )
 def test_distant_classes_survive(spec: AnySpec) -> None:
@@ -53,7 +53,7 @@ def test_distant_classes_survive(spec: AnySpec) -> None:
 @claim(
     "separated-classes-survive",
     "class signatures stand clear of a fine-grained floor, or far clear of any, at every λ ⇒ determined",
-    given=Substrates(needs=("disc",)),
+    given=Substrates(needs=("disc",), floor=True),
     repair=True,
 )
 def test_separated_classes_survive(spec: AnySpec) -> None:
@@ -65,7 +65,7 @@ def test_separated_classes_survive(spec: AnySpec) -> None:
 @claim(
     "merged-classes-are-lost",
     "the classes sink into a fine-grained floor at some λ ⇒ not determined",
-    given=Substrates(needs=("disc",)),
+    given=Substrates(needs=("disc",), floor=True),
     repair=True,
 )
 def test_merged_classes_are_lost(spec: AnySpec) -> None:
@@ -77,7 +77,7 @@ def test_merged_classes_are_lost(spec: AnySpec) -> None:
 @claim(
     "sortable-classes-survive",
     "at every λ, straight cuts between each two classes are seldom crossed ⇒ determined",
-    given=Substrates(needs=("disc",), spared=("disc",)),
+    given=Substrates(needs=("disc",), spared=("disc",), floor=True),
     repair=True,
     proved=True,
 )
@@ -90,7 +90,7 @@ def test_sortable_classes_survive(spec: AnySpec) -> None:
 @claim(
     "blended-classes-are-lost",
     "at some λ the sub-units of one class can pass for those of another ⇒ not determined",
-    given=Substrates(needs=("disc",), smeared=("disc",)),
+    given=Substrates(needs=("disc",), smeared=("disc",), floor=True),
     repair=True,
     proved=True,
 )

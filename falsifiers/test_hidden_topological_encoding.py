@@ -24,7 +24,7 @@ def test_encoded_continuous_resists(spec: AnySpec) -> None:
 @claim(
     "visible-continuous-survives",
     "x_c's mean signature stands above the floor, however it is encoded ⇒ does not resist",
-    given=Substrates(needs=("cont",)),
+    given=Substrates(needs=("cont",), floor=True),
     repair=True,
 )
 def test_visible_continuous_survives(spec: AnySpec) -> None:
@@ -36,7 +36,7 @@ def test_visible_continuous_survives(spec: AnySpec) -> None:
 @claim(
     "legible-continuous-survives",
     "a linear or Fourier reader has an exact R² of 0.12, however x_c is encoded ⇒ does not resist",
-    given=Substrates(needs=("cont",)),
+    given=Substrates(needs=("cont",), floor=True),
     repair=True,
     proved=True,
 )

@@ -67,7 +67,7 @@ def test_injective_determines_probes(spec: AnySpec) -> None:
 @claim(
     "faded-mean-resists",
     "x_c's mean signature sinks under the floor ⇒ resists",
-    given=Substrates(needs=("cont",), averaging=True, smeared=("cont",)),
+    given=Substrates(needs=("cont",), averaging=True, smeared=("cont",), floor=True),
     repair=True,
 )
 def test_faded_mean_resists(spec: AnySpec) -> None:
@@ -79,7 +79,7 @@ def test_faded_mean_resists(spec: AnySpec) -> None:
 @claim(
     "faint-resists",
     "neither the mean signature nor the floor varies with x_c ⇒ resists",
-    given=Substrates(needs=("cont",), smeared=("cont",), coarse=True),
+    given=Substrates(needs=("cont",), smeared=("cont",), coarse=True, floor=True),
     repair=True,
 )
 def test_faint_resists(spec: AnySpec) -> None:
@@ -91,7 +91,7 @@ def test_faint_resists(spec: AnySpec) -> None:
 @claim(
     "buried-continuous-resists",
     "neither the mean signature nor a fine-grained floor varies with x_c ⇒ resists",
-    given=Substrates(needs=("cont",), smeared=("cont",)),
+    given=Substrates(needs=("cont",), smeared=("cont",), floor=True),
     repair=True,
 )
 def test_buried_continuous_resists(spec: AnySpec) -> None:
@@ -103,7 +103,7 @@ def test_buried_continuous_resists(spec: AnySpec) -> None:
 @claim(
     "mirrored-continuous-resists",
     "the sub-units at x_c can pass for those at its mirror image ⇒ resists",
-    given=Substrates(needs=("cont",), smeared=("cont",)),
+    given=Substrates(needs=("cont",), smeared=("cont",), floor=True),
     repair=True,
     proved=True,
 )

@@ -23,7 +23,7 @@ def test_crossover(spec: AnySpec) -> None:
 @claim(
     "floor-crossover",
     "x_c is faint on a fine-grained floor and the classes stand clear of it ⇒ resists and determined",
-    given=Substrates(needs=("cont", "disc"), smeared=("cont",), spared=("disc",)),
+    given=Substrates(needs=("cont", "disc"), smeared=("cont",), spared=("disc",), floor=True),
     repair=True,
 )
 def test_floor_crossover(spec: AnySpec) -> None:
@@ -35,7 +35,7 @@ def test_floor_crossover(spec: AnySpec) -> None:
 @claim(
     "mirrored-and-sortable-cross-over",
     "x_c's sub-units can pass for its mirror image's, and straight cuts sort the classes ⇒ resists and determined",
-    given=Substrates(needs=("cont", "disc"), smeared=("cont",), spared=("disc",)),
+    given=Substrates(needs=("cont", "disc"), smeared=("cont",), spared=("disc",), floor=True),
     repair=True,
     proved=True,
 )

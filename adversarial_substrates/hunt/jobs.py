@@ -127,7 +127,8 @@ class SearchProblem:
     @property
     def schedule(self) -> Schedule:
         # Relaxing roams the whole grammar of formulas, which a user's strategy may not want and an invariant lacks.
-        if self.make_strategy or self.claim.encoded:
+        # The frozen probes are too slow for it.
+        if self.make_strategy or self.claim.encoded or self.claim.reader == "frozen":
             return Schedule()
         return Schedule((*Schedule().lengths, *[RELAXED_LENGTH] * 6))
 

@@ -174,9 +174,8 @@ class Mutator:
                 formulas = [show(node("+", *(term.tree for term in terms))) for terms in features if terms]
                 mutant = mutant.edited(formulas=formulas, **fields)
             # Other constants may have more digits, which is no growth.
-            fits = {*chosen} <= {"tune", "scale", "stride", "resize"} or length(mutant) <= max(
-                self._longest, length(spec)
-            )
+            keeps_shapes = {*chosen} <= {"tune", "scale", "stride", "resize"}
+            fits = keeps_shapes or length(mutant) <= max(self._longest, length(spec))
             return mutant if fits and mutant.formulas and mutant.variables == spec.variables else None
         return None
 

@@ -8,6 +8,7 @@ from typing import Literal
 from law_core import thresholds
 from law_core._support.errors import InvalidInput, flag
 from law_core._support.store import Store
+from law_core.claims.signature.moments import other_model
 from law_core.claims.trial import Trial
 from law_core.findings import Finding, fact
 from law_core.model.protocol import FROZEN, Protocol
@@ -43,6 +44,8 @@ class Claim:
         The claim is about averaging, so K must be at least 16.
     encoded : bool, default False
         The claim is about an x_c that is read through an integer invariant, so a substrate must have a twin.
+    floor : bool, default False
+        The claim uses `floor_words`, which need noise of one width, equally likely classes, and no circle.
     single_unit : bool, default False
         The claim is about one sub-unit with no spread, and its searches draw only those.
     smeared, spared : tuple of {"cont", "disc"}, optional
@@ -90,6 +93,7 @@ class Claim:
     needs: tuple[Variable, ...] = ()
     averaging: bool = False
     encoded: bool = False
+    floor: bool = False
     single_unit: bool = False
     smeared: tuple[Variable, ...] = ()
     spared: tuple[Variable, ...] = ()
@@ -113,7 +117,7 @@ class Claim:
                 raise InvalidInput(f"{self.id}: {name}={scores!r}. Give a tuple of 'cont' and 'disc'.")
         if set(self.smeared) & set(self.spared):
             raise InvalidInput(f"{self.id}: a variable cannot be both smeared and spared.")
-        for name in ("averaging", "encoded", "single_unit", "coarse", "repair", "proved"):
+        for name in ("averaging", "encoded", "floor", "single_unit", "coarse", "repair", "proved"):
             flag(f"{self.id}: {name}", getattr(self, name))
         if self.single_unit and (self.smeared or self.spared or self.coarse):
             raise InvalidInput(f"{self.id}: single_unit draws no spread, so smeared, spared and coarse have no effect.")
@@ -129,7 +133,7 @@ class Claim:
             return f"K = {substrate.k} is under {thresholds.AVERAGING_K}"
         if self.encoded and substrate.twin is None:
             return "x_c is not declared to be read through an integer invariant"
-        return None
+        return other_model(substrate) if self.floor else None
 
 
 @dataclass(frozen=True)

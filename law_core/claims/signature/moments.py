@@ -109,16 +109,21 @@ def _grid(points: int, seed: int = 0) -> Floats:
     return np.concatenate([-upper[::-1], upper])
 
 
-def exclusion(substrate: Substrate, lam: float) -> str | None:
-    """Why one sub-unit's moments do not give this substrate's floor, if they do not."""
+def other_model(substrate: Substrate) -> str | None:
+    """How a substrate differs from those for which a floor is defined, if it does."""
     if not substrate.has_plain_noise:
         return "the noise is not of one width, added after the average"
     if isinstance(substrate.x_c, Circle):
         return "x_c lies on a circle"
+    return None if substrate.has_equal_shares else "the classes are not equally likely"
+
+
+def exclusion(substrate: Substrate, lam: float) -> str | None:
+    """Why one sub-unit's moments do not give this substrate's floor, if they do not."""
+    if why := other_model(substrate):
+        return why
     if not substrate.noise:
         return "there is no noise width to measure by"
-    if not substrate.has_equal_shares:
-        return "the classes are not equally likely"
     if substrate.k > 1 and not is_independent(substrate.population):
         return "the population is not a name or a scipy.stats distribution, so its draws may not be independent"
     if substrate.shared or not substrate.has_exchangeable_units(lam):

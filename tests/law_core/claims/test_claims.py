@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from falsifiers.catalogue import CLAIMS
-from law_core import InvalidInput, Protocol, Substrate
+from law_core import Circle, InvalidInput, Protocol, Substrate
 from law_core._support.store import Store
 from law_core.claims import Claim, Judgement, Trial, floor_words, judge, screen_and_confirm, words
 from law_core.claims.claim import confirm, screen
@@ -364,3 +364,18 @@ def test_words_that_are_joined_with_and_are_refused():
         Claim("mine", "", words.readable and words.stable, words.determined)
     with pytest.raises(InvalidInput, match="functions of a trial"):
         Claim("mine", "", True, words.determined)
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        ({"x_c": Circle(1)}, "x_c lies on a circle"),
+        ({"x_d": {0: 0.8, 1: 0.2}}, "the classes are not equally likely"),
+        ({"unit_noise": 0.3}, "the noise is not of one width, added after the average"),
+    ],
+)
+def test_another_model_is_plainly_out_of_the_scope_of_the_floor(change, why):
+    fields = {"x_c": (0, 1), "x_d": (0, 1)} | change
+    substrate = Substrate("other", lambda units: units.x_c + units.x_d + units.spread, **fields)
+    judged = [screen(claim, substrate) for claim in CLAIMS.values() if claim.repair and not claim.single_unit]
+    assert {(judgement.outcome, judgement.evidence) for judgement in judged} == {("out_of_scope", why)}
