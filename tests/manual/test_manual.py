@@ -82,6 +82,18 @@ def test_links_and_benchmarks_exist(page):
     assert [target for target in links + modules if not target.exists()] == []
 
 
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
+def test_links_to_sections_exist(page):
+    here, links = ROOT / page, re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", manual.text(page))
+    assert [(file, name) for file, name in links if name not in anchors(here.parent / (file or here.name))] == []
+
+
 def test_the_readme_lists_every_page():
     assert [page for page in PAGES[1:] if page not in manual.text("README.md")] == []
 
