@@ -57,6 +57,7 @@ class Sandbox:
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", CHILD], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
         )
+        self.has_idled = False
 
     def ask(self, request: Request) -> Iterator[Message]:
         """The child's answers, for as long as it lives."""
@@ -110,6 +111,9 @@ class Sandboxes:
             seconds, code = time.monotonic() - started, self._discard(sandbox)
             if pending is None and rows:
                 return rows
+            # It may have been killed while it waited, and not yet have been seen to die.
+            if pending is None and sandbox.has_idled:
+                continue
             if pending in suspects:
                 return [*rows, _blamed(pending, seconds, code, request.timeout)]
             suspects.append(pending)
@@ -137,6 +141,7 @@ class Sandboxes:
         with self._lock:
             self._busy.remove(sandbox)
             if not self._closed:
+                sandbox.has_idled = True
                 self._idle.append(sandbox)
                 return
         sandbox.close()

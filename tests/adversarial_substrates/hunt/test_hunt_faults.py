@@ -7,12 +7,18 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 
 import psutil
 import pytest
 
+from adversarial_substrates.hunt import SearchProblem
+from adversarial_substrates.hunt.jobs import Screening
+from adversarial_substrates.hunt.workers import Request, Sandboxes
+from falsifiers.catalogue import CLAIMS
+from law_core._support.pickling import pickled_for_worker
 from tests.support.hunt_helpers import (
     BOTH,
     contents,
@@ -112,6 +118,17 @@ def test_a_second_run_leaves_a_running_hunt_alone(undisturbed, tmp_path, capsys)
         first.communicate(timeout=120)
     assert "another hunt is running" in capsys.readouterr().err
     assert (first.returncode, logged(tmp_path / "h"), finds(tmp_path / "h")) == (1, *undisturbed)
+
+
+def test_sandboxes_that_are_killed_while_idle_and_slow_to_die_cost_no_job(monkeypatch):
+    request = Request(pickled_for_worker(SearchProblem(CLAIMS["lossy-resists"], 0, 16)), Screening(0, (), 1), 60)
+    with closing(Sandboxes()) as sandboxes, ThreadPoolExecutor(2) as threads:
+        first, _ = threads.map(sandboxes.run, [request] * 2)
+        for child in psutil.Process().children():
+            if "serve()" in " ".join(child.cmdline()):
+                child.kill()
+        monkeypatch.setattr(subprocess.Popen, "poll", lambda process: process.returncode)
+        assert [row.spec for row in sandboxes.run(request)] == [row.spec for row in first]
 
 
 def test_a_killed_sandbox_blames_no_substrate(undisturbed, tmp_path):
