@@ -9,7 +9,7 @@ same result.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
@@ -119,6 +119,16 @@ class SearchProblem:
 
     def protocol(self, *purpose: object) -> Protocol:
         return Protocol(seed=seed_from(self.stream("protocol", *purpose)))
+
+    def screening_protocol(self, row: LogRow) -> Protocol:
+        """Guided steps crowd at a threshold, where each λ is dear. They read the ends, and one λ between."""
+        protocol = self.protocol(row.episode)
+        if row.stage != "guided" or row.probe:
+            return protocol
+        first, *between, last = protocol.lambdas
+        return replace(
+            protocol, lambdas=(first, between[self.stream("between", row.episode).integers(len(between))], last)
+        )
 
     @cached_property
     def source(self) -> Source[Any]:
@@ -248,7 +258,7 @@ def judge(problem: SearchProblem, pending: LogRow, earlier: LogRow | None = None
                 return pending.ended("probed", "", time.perf_counter() - start)
             pending = pending.model_copy(update={"stage": "guided"})
         if pending.is_screen:
-            judgement = screen(claim, source.build(subject), problem.protocol(pending.episode))
+            judgement = screen(claim, source.build(subject), problem.screening_protocol(pending))
         elif pending.stage in ("confirm", "recheck"):
             judgement = confirm(claim, source.build(subject), problem.protocol("confirm", *pending.place))
             if judgement.outcome == "violated" and not source.still_draws(subject):

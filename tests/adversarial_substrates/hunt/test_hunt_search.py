@@ -20,6 +20,7 @@ from falsifiers.catalogue import CLAIMS
 from law_core.claims import Judgement
 from law_core.claims.claim import confirm
 from law_core.findings import Finding, fact
+from law_core.model.protocol import FROZEN
 from tests.support import hunt_subjects as subjects
 from tests.support.hunt_helpers import simulated_hunt
 
@@ -151,3 +152,15 @@ def test_a_real_find_is_confirmed_again_on_other_seeds():
     for found in state.finds:
         assert found.find.margin <= max(-CLEAR_MARGIN, confirmations[found.find.place].margin) / 2
         assert confirm(claim, build(found.find.spec)).outcome == "violated"
+
+
+def test_draws_read_the_whole_grid_and_guided_episodes_share_it_out():
+    problem, spec = SearchProblem(CLAIMS["lossy-resists"], 0, 64), Spec(formulas=["x_c"])
+
+    def grid(episode, stage):
+        row = LogRow(claim="lossy-resists", episode=episode, step=0, stage=stage, spec=spec)
+        return problem.screening_protocol(row).lambdas
+
+    guided = {grid(episode, "guided") for episode in range(100)}
+    assert grid(0, "unguided") == FROZEN.lambdas
+    assert guided == {(0, lam, 2) for lam in FROZEN.lambdas[1:-1]}
