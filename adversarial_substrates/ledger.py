@@ -6,6 +6,7 @@ even if it began as a copy of an older packaged ledger.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -66,7 +67,7 @@ class Ledger:
     def open(cls, path: Path) -> "Ledger":
         content = LedgerFile.load(path)
         is_whole = content.standalone or path.resolve() == PACKAGED.resolve()
-        return cls(path, content, None if is_whole else packaged_ledger())
+        return cls(path, content, None if is_whole else cls.open(PACKAGED))
 
     @classmethod
     def find(cls, start: Path, chosen: Path | None = None) -> "Ledger":
@@ -114,7 +115,9 @@ class Ledger:
         return next(filter(None, reasons), None)
 
 
+@cache
 def packaged_ledger() -> Ledger:
+    """Read once, since it is asked about each check and each claim of a run."""
     return Ledger.open(PACKAGED)
 
 
