@@ -12,10 +12,9 @@ from falsifiers.harness.exit_codes import NO_ANSWER, NOTHING_NEW
 from falsifiers.harness.report import maps, overview, own_answer
 from falsifiers.harness.report.schema import Report, SubstrateReport, Verdicts
 from falsifiers.harness.report.tables import ClaimRow, slate_verdicts, standings
-from falsifiers.harness.report.wording import READER_NAMES, explain_substrate
+from falsifiers.harness.report.wording import READER_NAMES
 from law_core._support.errors import InvalidInput
 from law_core.catalogue import BUILT_IN
-from law_core.verdicts import NO_BRANCH
 
 # GitHub drops a summary of over 1 MiB.
 MOST_LISTED = 50
@@ -48,9 +47,8 @@ def _falsifiers(report: Report) -> Iterator[str]:
 def _own_answer(report: Report, name: str) -> Iterator[str]:
     substrate = report.substrates[name]
     answers = own_answer.opening(substrate)
-    for reader, verdict in substrate.verdicts_given.items():
-        answers += own_answer.why_undecided(report, name, reader)
-        answers += [explain_substrate(substrate, reader).sentence] if verdict == NO_BRANCH else []
+    for reader in substrate.verdicts_given:
+        answers += own_answer.open_ends(report, name, reader)
     if answers:
         yield f"## {_text(name)}\n"
         yield from _list(list(dict.fromkeys(answers)))

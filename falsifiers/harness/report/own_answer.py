@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from falsifiers.harness.report import maps
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
-from falsifiers.harness.report.wording import GATE_NAMES, READER_NAMES, VOID_CAUSES
+from falsifiers.harness.report.wording import GATE_NAMES, READER_NAMES, VOID_CAUSES, explain_substrate
 from law_core import verdicts
 from law_core.checks.records import MeasuredBy
 
@@ -24,6 +24,14 @@ def opening(substrate: SubstrateReport) -> list[str]:
     faults = [VOID_CAUSES.get(void, void) for void in substrate.voids if void != "void_underpowered"]
     warning = [f"This run is void, so do not rely on its figures. {' '.join(faults)}"] if faults else []
     return [*warning, *(substrate.recorded.statements.values() if substrate.recorded else maps.answers(substrate))]
+
+
+def open_ends(report: Report, name: str, reader: MeasuredBy) -> list[str]:
+    """If that reader's verdict names no branch of the tree: what was found, or why it is undecided."""
+    substrate = report.substrates[name]
+    if substrate.verdicts_given.get(reader) == verdicts.NO_BRANCH:
+        return [explain_substrate(substrate, reader).sentence]
+    return why_undecided(report, name, reader)
 
 
 def why_undecided(report: Report, name: str, reader: MeasuredBy) -> list[str]:

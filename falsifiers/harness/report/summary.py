@@ -7,10 +7,10 @@ from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.report import overview, own_answer
 from falsifiers.harness.report.schema import ClaimReport, PortfolioRow, Report, SubstrateReport, Verdicts
 from falsifiers.harness.report.tables import ClaimRow, paragraph, slate_verdicts, standings, table
-from falsifiers.harness.report.wording import READER_NAMES, count, explain_substrate
+from falsifiers.harness.report.wording import READER_NAMES, count
 from law_core.catalogue import BUILT_IN
 from law_core.paper.slate import SLATE
-from law_core.verdicts import INCOMPLETE, NO_BRANCH
+from law_core.verdicts import INCOMPLETE
 
 MOST_LISTED = 5
 INDENT = " " * 6
@@ -94,11 +94,8 @@ def _audit(substrate: SubstrateReport) -> str:
 
 
 def _open_ends(report: Report, name: str) -> Iterator[str]:
-    substrate = report.substrates[name]
-    for reader, verdict in substrate.verdicts_given.items():
-        yield from own_answer.why_undecided(report, name, reader)
-        if verdict == NO_BRANCH:
-            yield explain_substrate(substrate, reader).sentence
+    for reader in report.substrates[name].verdicts_given:
+        yield from own_answer.open_ends(report, name, reader)
 
 
 def _substrates(report: Report, names: Sequence[str]) -> Iterator[str]:

@@ -7,10 +7,9 @@ from falsifiers.catalogue import CLAIMS
 from falsifiers.harness.report import maps, overview, own_answer
 from falsifiers.harness.report.schema import CheckReport, Report, SubstrateReport
 from falsifiers.harness.report.tables import WIDTH, curves, in_parts, paragraph, readouts, table
-from falsifiers.harness.report.wording import READER_NAMES, count, explain_substrate, listed, outcome_of, sweeps_of
+from falsifiers.harness.report.wording import READER_NAMES, count, listed, outcome_of, sweeps_of
 from law_core.checks.prediction import half_life_text
 from law_core.recorded.result import RecordedResult
-from law_core.verdicts import NO_BRANCH
 
 # So few claims were asked for by name, and each is shown whatever its outcome.
 FEW_CLAIMS = 3
@@ -42,10 +41,9 @@ def _verdicts(report: Report, name: str) -> Iterator[str]:
     substrate = report.substrates[name]
     given = substrate.verdicts_given
     rows = table([(f"verdict by {READER_NAMES[by].lower()}", verdict) for by, verdict in given.items()])
-    for row, (reader, verdict) in zip(rows, given.items(), strict=True):
+    for row, reader in zip(rows, given, strict=True):
         yield row
-        found = [explain_substrate(substrate, reader).sentence] if verdict == NO_BRANCH else []
-        yield from paragraph(" ".join([*found, *own_answer.why_undecided(report, name, reader)]), "    ")
+        yield from paragraph(" ".join(own_answer.open_ends(report, name, reader)), "    ")
 
 
 def _claims(
